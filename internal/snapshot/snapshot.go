@@ -1,0 +1,61 @@
+// Package snapshot is what the log of a managed table says about its files, whatever the format.
+package snapshot
+
+import (
+	"time"
+
+	"github.com/lakescan/lakescan/report"
+)
+
+// Snapshot is the current version of a Delta, Iceberg or Hudi table, or of a streaming sink.
+//
+// A path in it is a key of the table's own store, however the log spelled the scheme. A file in
+// another bucket keeps its full URI and is marked Foreign.
+type Snapshot struct {
+	// Version says in words what was read: "version 13", "00004-ab.metadata.json, snapshot 81".
+	Version string
+	// Format is that of the data files, by Spark's name.
+	Format  string
+	Columns []report.Column
+	// Properties are the table's own settings.
+	Properties map[string]string
+
+	// Files are the live data files, in the order in which the format's planner meets them.
+	Files []File
+	// Auxiliary keys are live but hold no table data: delete files and deletion vectors.
+	Auxiliary []string
+	// Retained keys belong only to older versions that the log still knows.
+	Retained []string
+	// HistoryKnown says that Retained is whole, so that any other data file is unreferenced.
+	HistoryKnown bool
+
+	// LogFiles is how many commits, batches or manifests a reader must open beyond a checkpoint.
+	LogFiles int64
+	// Unsupported names table features that lakescan cannot account for. Files is then empty.
+	Unsupported []string
+	// Inexact says why a plan of Files is only an estimate, if it is.
+	Inexact []string
+	// Warnings are other doubts, such as which metadata file is current.
+	Warnings []string
+}
+
+// File is a live data file.
+type File struct {
+	Key      string
+	Foreign  bool
+	Size     int64
+	Modified time.Time
+	// Partition has one value for each of the snapshot's Columns, as text; nil is null.
+	// Files of one partition may share the slice.
+	Partition []*string
+	// Rows is the count before deletes, or -1.
+	Rows int64
+	// DeletedRows is what a deletion vector removes.
+	DeletedRows int64
+	// Whole says that the engine will not split the file.
+	Whole bool
+	// SplitOffsets, DeleteFiles and DeleteBytes feed Iceberg's planner.
+	SplitOffsets []int64
+	DeleteFiles  int
+	DeleteBytes  int64
+}

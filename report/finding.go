@@ -1,0 +1,51 @@
+package report
+
+import (
+	"slices"
+	"time"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities, mildest first.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Critical Severity = "critical"
+)
+
+var severities = []Severity{Info, Warning, Critical}
+
+// AtLeast reports whether s is as severe as other, or more. The empty severity is the mildest.
+func (s Severity) AtLeast(other Severity) bool {
+	return slices.Index(severities, s) >= slices.Index(severities, other)
+}
+
+// Finding is a problem, with its evidence and its fix. A table has at most one of each code.
+type Finding struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Evidence holds the numbers behind the message.
+	Evidence map[string]float64 `json:"evidence,omitempty"`
+	// Examples are paths that show the problem.
+	Examples []string `json:"examples,omitempty"`
+	// Fix says what to do, and Command is a line to copy for it, if there is one.
+	Fix     string `json:"fix"`
+	Command string `json:"command,omitempty"`
+	// WastedBytes sizes the problem, to rank tables and to tell when it grows. A needless file
+	// counts as Spark's open cost.
+	WastedBytes int64 `json:"wasted_bytes"`
+	// Suppressed is set when a policy accepts the finding. It then raises no alarm.
+	Suppressed *Suppression `json:"suppressed,omitempty"`
+}
+
+// Alarms reports whether the finding is at least a warning and is not suppressed.
+func (f *Finding) Alarms() bool { return f.Suppressed == nil && f.Severity.AtLeast(Warning) }
+
+// Suppression is a policy's reason to accept a finding.
+type Suppression struct {
+	Reason  string    `json:"reason"`
+	Expires time.Time `json:"expires,omitzero"`
+}

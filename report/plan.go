@@ -1,0 +1,103 @@
+package report
+
+// Plan is what one read of some locations does.
+type Plan struct {
+	Schema    int      `json:"schema"`
+	Locations []string `json:"locations"`
+	Coverage
+	Settings Settings `json:"settings"`
+	Kind     Kind     `json:"kind"`
+	Format   string   `json:"format"`
+	// Snapshot names the version of a managed table that was planned.
+	Snapshot         string   `json:"snapshot,omitempty"`
+	PartitionColumns []Column `json:"partition_columns,omitempty"`
+	Where            string   `json:"where,omitempty"`
+	// Volume is what the read covers.
+	Volume
+	// Skipped are the listed files that the read leaves out.
+	Skipped []Skipped `json:"skipped,omitempty"`
+	Read
+	Outlook
+	// Tasks is every partition in order. It is filled on request.
+	Tasks []Task `json:"tasks,omitzero"`
+}
+
+// Estimate is the plan of files that do not exist yet.
+type Estimate struct {
+	Schema   int      `json:"schema"`
+	Settings Settings `json:"settings"`
+	Volume
+	Read
+	Outlook
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Outlook is what follows a read, and what to change about it.
+type Outlook struct {
+	Stages []Stage `json:"stages,omitempty"`
+	// Waves is how many rounds of tasks the cores need; IdleCores is how many sit out the last.
+	Waves     int64    `json:"waves"`
+	IdleCores int64    `json:"idle_cores"`
+	Advice    []Advice `json:"advice,omitempty"`
+	// Target answers a request for a number of partitions.
+	Target *Target `json:"target,omitempty"`
+}
+
+// Column is a partition column.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type,omitempty"`
+}
+
+// Skipped is the files that a read leaves out for one reason.
+type Skipped struct {
+	// Reason is "hidden", "empty", "nested", "outside-partitions", "filtered" or "pruned".
+	Reason string `json:"reason"`
+	Volume
+	Examples []string `json:"examples,omitempty"`
+}
+
+// Task is one partition of a read.
+type Task struct {
+	Bytes  int64   `json:"bytes"`
+	Rows   *int64  `json:"rows,omitempty"`
+	Splits []Split `json:"splits"`
+}
+
+// Split is a byte range of one file.
+type Split struct {
+	Path   string `json:"path"`
+	Start  int64  `json:"start"`
+	Length int64  `json:"length"`
+	Rows   *int64 `json:"rows,omitempty"`
+	// RowGroups are the indexes of the row groups that the split reads, if its footer is known.
+	RowGroups []int `json:"row_groups,omitzero"`
+}
+
+// Stage is one step after the read.
+type Stage struct {
+	Op         string   `json:"op"`
+	Partitions int64    `json:"partitions"`
+	Accuracy   Accuracy `json:"accuracy"`
+	Shuffle    bool     `json:"shuffle"`
+	Note       string   `json:"note,omitempty"`
+	// Rows has the rows of each partition, where every footer is known and the step is predictable.
+	Rows []int64 `json:"rows,omitempty"`
+}
+
+// Advice is one recommendation, with its reason.
+type Advice struct {
+	// Action is "none", "coalesce", "repartition", "conf" or "compact".
+	Action  string `json:"action"`
+	Message string `json:"message"`
+	// Conf holds the settings to change, and Partitions the count that the action gives.
+	Conf       map[string]string `json:"conf,omitempty"`
+	Partitions int64             `json:"partitions,omitempty"`
+}
+
+// Target is the settings that come nearest to a wanted number of partitions.
+type Target struct {
+	Wanted     int64             `json:"wanted"`
+	Partitions int64             `json:"partitions"`
+	Conf       map[string]string `json:"conf"`
+}

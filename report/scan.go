@@ -1,0 +1,115 @@
+package report
+
+import "time"
+
+// Scan is the audit of every table under some locations.
+type Scan struct {
+	Schema int `json:"schema"`
+	// Version is that of the lakescan that made the report.
+	Version   string    `json:"version,omitempty"`
+	Locations []string  `json:"locations"`
+	Started   time.Time `json:"started"`
+	Seconds   float64   `json:"seconds"`
+	Coverage
+	Settings Settings `json:"settings"`
+	// Objects and Bytes count all that was listed.
+	Objects int64 `json:"objects"`
+	Bytes   int64 `json:"bytes"`
+	// Tables come worst first: by Severity, then by WastedBytes.
+	Tables []Table `json:"tables"`
+}
+
+// Kind is what decides which files of a table are live.
+type Kind string
+
+// The kinds of table.
+const (
+	KindFiles   Kind = "files"
+	KindDelta   Kind = "delta"
+	KindIceberg Kind = "iceberg"
+	KindHudi    Kind = "hudi"
+	KindStream  Kind = "stream"
+)
+
+// Table is a set of files that someone reads as one.
+type Table struct {
+	// Location has no trailing slash, unless it is the root of a bucket or a disk.
+	Location string `json:"location"`
+	Kind     Kind   `json:"kind"`
+	Format   string `json:"format,omitempty"`
+	// Layout is "flat", "hive", "date-tree" or "nested".
+	Layout string `json:"layout,omitempty"`
+	// Complete is false when part of the table, or its log, was not seen.
+	Complete bool `json:"complete"`
+	// Snapshot names the version of a managed table that was read.
+	Snapshot string `json:"snapshot,omitempty"`
+
+	// Files and Bytes count live data files only.
+	Files            *int64    `json:"files,omitempty"`
+	Bytes            *int64    `json:"bytes,omitempty"`
+	Directories      int64     `json:"directories,omitempty"`
+	PartitionColumns []Column  `json:"partition_columns,omitempty"`
+	Modified         time.Time `json:"modified,omitzero"`
+	Sizes            *Sizes    `json:"sizes,omitempty"`
+	Storage          Storage   `json:"storage"`
+
+	// Read is nil when the read cannot be planned. ReadOptions are the reader options that it needs.
+	Read        *Read             `json:"read,omitempty"`
+	ReadOptions map[string]string `json:"read_options,omitempty"`
+	// Compacted is the table after compaction, if that gains something.
+	Compacted *Compacted `json:"compacted,omitempty"`
+
+	Findings []Finding `json:"findings"`
+	// WastedBytes is the sum over the findings that alarm.
+	WastedBytes int64    `json:"wasted_bytes"`
+	Warnings    []string `json:"warnings,omitempty"`
+}
+
+// Severity returns the worst severity among the findings that are not suppressed, or "".
+func (t *Table) Severity() Severity {
+	var worst Severity
+	for _, f := range t.Findings {
+		if f.Suppressed == nil && !worst.AtLeast(f.Severity) {
+			worst = f.Severity
+		}
+	}
+	return worst
+}
+
+// Sizes is the distribution of file sizes.
+type Sizes struct {
+	Min int64 `json:"min"`
+	P10 int64 `json:"p10"`
+	P50 int64 `json:"p50"`
+	P90 int64 `json:"p90"`
+	P99 int64 `json:"p99"`
+	Max int64 `json:"max"`
+	// Histogram has the same bins for every table, smallest first.
+	Histogram []Bin `json:"histogram"`
+}
+
+// Bin is the files from the previous bin's limit to just below this one's. The last bin has no limit.
+type Bin struct {
+	Below int64 `json:"below,omitempty"`
+	Volume
+}
+
+// Storage divides what a table keeps besides its live files.
+type Storage struct {
+	// Listed is everything under the table's location.
+	Listed Volume `json:"listed"`
+	// Retained files belong to older versions only.
+	Retained *Volume `json:"retained,omitempty"`
+	// Unreferenced files belong to no version that the log still knows.
+	Unreferenced *Volume `json:"unreferenced,omitempty"`
+	// Leftovers lie in staging or temporary folders.
+	Leftovers *Volume `json:"leftovers,omitempty"`
+}
+
+// Compacted is what compaction would make of a table.
+type Compacted struct {
+	TargetFileBytes int64 `json:"target_file_bytes"`
+	Files           int64 `json:"files"`
+	Partitions      int64 `json:"partitions"`
+	RewriteBytes    int64 `json:"rewrite_bytes"`
+}
