@@ -1,0 +1,1 @@
+"""Compares lakescan's predictions with what the real engines do."""

@@ -1,0 +1,49 @@
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Prints the splits of a file scan in one call, where py4j would need four for each split. It uses
+ * reflection so that one build serves every Spark and Scala version.
+ */
+public final class Splits {
+  private Splits() {}
+
+  /** Returns a line for each partition of the RDD: "start length uri" for each split, tab-separated. */
+  public static String describe(Object rdd) throws ReflectiveOperationException {
+    StringBuilder text = new StringBuilder();
+    for (Object partition : (Object[]) call(rdd, "partitions")) {
+      List<String> splits = new ArrayList<>();
+      for (Object filePartition : filePartitions(partition)) {
+        for (Object split : (Object[]) call(filePartition, "files")) {
+          splits.add(call(split, "start") + " " + call(split, "length") + " " + call(split, "filePath"));
+        }
+      }
+      text.append(String.join("\t", splits)).append('\n');
+    }
+    return text.toString();
+  }
+
+  /** A V1 scan's partition is a FilePartition. A V2 scan wraps it, in a Seq or an Option. */
+  private static List<Object> filePartitions(Object partition) throws ReflectiveOperationException {
+    if (partition.getClass().getSimpleName().equals("FilePartition")) {
+      return List.of(partition);
+    }
+    Object wrapped;
+    try {
+      wrapped = call(partition, "inputPartitions");
+    } catch (NoSuchMethodException e) {
+      wrapped = call(partition, "inputPartition");
+    }
+    List<Object> inner = new ArrayList<>();
+    Class<?> iterator = Class.forName("scala.collection.Iterator");
+    Object items = call(wrapped, "iterator");
+    while ((Boolean) iterator.getMethod("hasNext").invoke(items)) {
+      inner.add(iterator.getMethod("next").invoke(items));
+    }
+    return inner;
+  }
+
+  private static Object call(Object target, String method) throws ReflectiveOperationException {
+    return target.getClass().getMethod(method).invoke(target);
+  }
+}

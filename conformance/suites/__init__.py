@@ -1,0 +1,5 @@
+"""One module a suite. The runner finds them all.
+
+A suite defines ``run(context) -> Iterator[Check]``. It may also define ``record(context)``, which
+saves the engine's answers for the Go tests, and ``VERSIONS``, the Spark versions that it runs on.
+"""
