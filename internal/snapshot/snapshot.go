@@ -59,3 +59,13 @@ type File struct {
 	DeleteFiles  int
 	DeleteBytes  int64
 }
+
+// Options are what every format's Load takes.
+type Options struct {
+	// Conf is the user's Spark conf.
+	Conf map[string]string
+	// MetadataFile is the key of an Iceberg metadata file that the user named.
+	MetadataFile string
+	// History asks for Retained too, which can take many more requests.
+	History bool
+}

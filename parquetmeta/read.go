@@ -1,0 +1,130 @@
+// Package parquetmeta reads the footer of a Parquet file: its row groups, codecs, writer and schema.
+//
+// It is safe on damaged and hostile files. A footer may be up to 64 MiB long, with structures nested
+// up to 64 deep and a schema up to 500 deep. Time and memory are linear in the footer's length.
+package parquetmeta
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// What can be wrong with a file itself. Any other error from Read wraps the reader's own.
+var (
+	// ErrNotParquet means that the file neither starts nor ends like Parquet.
+	ErrNotParquet = errors.New("not a Parquet file")
+	// ErrCorrupt means that the file is cut short, or that its footer is damaged or past a limit.
+	ErrCorrupt = errors.New("corrupt Parquet file")
+	// ErrEncrypted means that the footer cannot be read without a key.
+	ErrEncrypted = errors.New("the Parquet footer is encrypted")
+)
+
+// Footer is what a file says about itself.
+type Footer struct {
+	// Rows is the sum over the row groups, since some writers get the file's own count wrong.
+	Rows      int64
+	RowGroups []RowGroup
+	// Codecs are the compression codecs in use, in lower case, in order of first use.
+	Codecs []string
+	// Writer is the footer's created_by text.
+	Writer string
+	// Columns counts the leaves of the schema.
+	Columns int
+	// Fingerprint is equal for schemas with the same names, order, nesting and types. It ignores the
+	// root's name, nullability, and how a type is spelled, such as INT96 for a timestamp.
+	Fingerprint string
+}
+
+// RowGroup is a run of rows that is always read by one task.
+type RowGroup struct {
+	Rows int64
+	// Start is the group's lowest page offset above 0.
+	Start int64
+	// CompressedBytes is the sum over the group's column chunks.
+	CompressedBytes int64
+	// Midpoint is the offset whose split reads the group in Spark. It follows parquet-java's
+	// filterFileMetaDataByMidpoint, so it is not always halfway from Start.
+	Midpoint int64
+	// FirstPage is the offset whose range reads the group in DataFusion: the first column's
+	// dictionary page, or else its first data page.
+	FirstPage int64
+}
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerBytes   = 4 + len(magic)
+	smallestFile   = int64(len(magic) + trailerBytes)
+	maxFooterBytes = 64 << 20
+)
+
+// Read decodes the footer of a file of the given size. It calls ReadAt once for a typical file,
+// never more than twice, and never for fewer than 12 bytes.
+func Read(r io.ReaderAt, size int64) (*Footer, error) {
+	if size < smallestFile {
+		return nil, fmt.Errorf("%w: it has only %d bytes", ErrNotParquet, size)
+	}
+	tail := make([]byte, guessTail(size))
+	if err := fill(r, tail, size-int64(len(tail))); err != nil {
+		return nil, err
+	}
+	switch string(tail[len(tail)-len(magic):]) {
+	case magic:
+	case encryptedMagic:
+		return nil, ErrEncrypted
+	default:
+		return nil, explainMissingMagic(r, size, tail)
+	}
+	end := len(tail) - trailerBytes
+	length := int64(binary.LittleEndian.Uint32(tail[end:]))
+	switch {
+	case length > size-smallestFile:
+		return nil, fmt.Errorf("%w: it has %d bytes but claims a footer of %d", ErrCorrupt, size, length)
+	case length > maxFooterBytes:
+		return nil, fmt.Errorf("%w: its footer of %d bytes is over the limit of %d MiB", ErrCorrupt, length, maxFooterBytes>>20)
+	case length <= int64(end):
+		return decode(tail[end-int(length) : end])
+	}
+	whole := make([]byte, length)
+	missing := length - int64(end)
+	copy(whole[missing:], tail)
+	if err := fill(r, whole[:max(missing, smallestFile)], size-int64(trailerBytes)-length); err != nil {
+		return nil, err
+	}
+	return decode(whole)
+}
+
+// guessTail grows with the file, since more row groups make a longer footer. A second request
+// takes longer than the bytes that a generous guess wastes.
+func guessTail(size int64) int64 {
+	return min(size, max(64<<10, min(size/1024, 1<<20)))
+}
+
+func fill(r io.ReaderAt, p []byte, offset int64) error {
+	n, err := r.ReadAt(p, offset)
+	if n == len(p) {
+		return nil
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return fmt.Errorf("read Parquet footer: %w", err)
+}
+
+// explainMissingMagic tells a Parquet file that was cut short from a file of another kind.
+func explainMissingMagic(r io.ReaderAt, size int64, tail []byte) error {
+	head := tail
+	if int64(len(tail)) < size {
+		head = make([]byte, smallestFile)
+		if err := fill(r, head, 0); err != nil {
+			return err
+		}
+	}
+	if bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic)) {
+		return fmt.Errorf("%w: it has no footer, so it was cut short or is still being written", ErrCorrupt)
+	}
+	return ErrNotParquet
+}
