@@ -1,0 +1,83 @@
+package estimate
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+)
+
+// equalSplits is a number of splits of one length.
+type equalSplits struct{ length, count int64 }
+
+// sortedSplits is the splits of one sort, shortest first. Most lengths occur once, and take one word.
+type sortedSplits struct {
+	single   []int64
+	repeated []equalSplits
+}
+
+// cut fills p.sorted. Each entry of files leaves at most one length besides the full split size.
+func (p *Plan) cut(files iter.Seq[Files], entries int) error {
+	var (
+		singles   = make([]int64, 0, entries)
+		repeated  []equalSplits
+		full      int64
+		directory int
+	)
+	finishSort := func() {
+		if full > 0 {
+			repeated = append(repeated, equalSplits{p.MaxSplitBytes, full})
+		}
+		slices.Sort(singles)
+		slices.SortFunc(repeated, func(a, b equalSplits) int { return cmp.Compare(a.length, b.length) })
+		p.sorted = append(p.sorted, sortedSplits{singles, repeated})
+		p.Splits += full
+		singles, repeated, full = singles[len(singles):], nil, 0
+	}
+	for f := range files {
+		if f.Size == 0 || f.Count == 0 {
+			continue
+		}
+		if f.Directory != directory {
+			finishSort()
+			directory = f.Directory
+		}
+		rest := f.Size
+		if !f.Whole && f.Size >= p.MaxSplitBytes {
+			if p.MaxSplitBytes == 0 {
+				return errors.New("the split size comes to 0 bytes, which makes Spark fail; set spark.sql.files.openCostInBytes above 0")
+			}
+			full += f.Size / p.MaxSplitBytes * f.Count
+			if rest %= p.MaxSplitBytes; rest == 0 {
+				continue
+			}
+		}
+		if p.Splits += f.Count; f.Count == 1 {
+			singles = append(singles, rest)
+		} else {
+			repeated = append(repeated, equalSplits{rest, f.Count})
+		}
+	}
+	finishSort()
+	if float64(p.Bytes)+float64(p.Splits)*float64(p.openCost) > maxPaddedBytes {
+		return errTooLarge
+	}
+	return nil
+}
+
+// longestFirst yields the splits in the order in which Spark packs them.
+func (p *Plan) longestFirst(yield func(equalSplits) bool) {
+	for _, s := range p.sorted {
+		for i, j := len(s.single)-1, len(s.repeated)-1; i >= 0 || j >= 0; {
+			var next equalSplits
+			if j < 0 || i >= 0 && s.single[i] > s.repeated[j].length {
+				next, i = equalSplits{s.single[i], 1}, i-1
+			} else {
+				next, j = s.repeated[j], j-1
+			}
+			if !yield(next) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,18 @@
+package estimate
+
+// Settings are the Spark settings that decide a read.
+type Settings struct {
+	// MaxPartitionBytes is spark.sql.files.maxPartitionBytes.
+	MaxPartitionBytes int64
+	// OpenCostBytes is spark.sql.files.openCostInBytes.
+	OpenCostBytes int64
+	// Parallelism is spark.sql.files.minPartitionNum if that is set, and otherwise the cores.
+	Parallelism int
+	// MaxPartitions is spark.sql.files.maxPartitionNum, which came with Spark 3.5. 0 is unset.
+	MaxPartitions int
+}
+
+// Defaults returns Spark's default settings on some cores.
+func Defaults(cores int) Settings {
+	return Settings{MaxPartitionBytes: 128 << 20, OpenCostBytes: 4 << 20, Parallelism: cores}
+}

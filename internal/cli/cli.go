@@ -1,0 +1,55 @@
+// Package cli is the scan command: its flags, its outputs and its exit status.
+package cli
+
+import (
+	"context"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakescan/lakescan/storage"
+)
+
+// app is one run of the command.
+type app struct {
+	version        string
+	stdout, stderr io.Writer
+	// backends, if set, stand in for those that the store flags describe.
+	backends []storage.Backend
+
+	timeout   time.Duration
+	logFormat string
+}
+
+// Main runs the command line and returns its exit status.
+func Main(version string, args []string, stdout, stderr io.Writer) int {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = info.Main.Version
+	}
+	a := &app{version: version, stdout: stdout, stderr: stderr}
+	ctx, stop := watchSignals(context.Background())
+	defer stop()
+	return a.exitStatus(a.execute(ctx, args))
+}
+
+// execute parses args and runs the command that they name.
+func (a *app) execute(ctx context.Context, args []string) error {
+	root := a.auditCommand()
+	root.Version = a.version
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usageErrorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().DurationVar(&a.timeout, "timeout", 0, "stop after this long, such as 30m, and report what was seen as incomplete")
+	a.addLogFlags(root.PersistentFlags())
+	root.AddCommand(
+	// One line for each command.
+	)
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	return root.ExecuteContext(ctx)
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakescan/lakescan/report"
+)
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitFindings    = 3
+	exitIncomplete  = 4
+	exitInterrupted = 130
+)
+
+// statusError is an error that asks for an exit status other than exitFailed.
+type statusError struct {
+	status int
+	error
+}
+
+func (e statusError) Unwrap() error { return e.error }
+
+func usageErrorf(format string, args ...any) error {
+	return statusError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// incompleteError returns the error that ends a run whose result is partial, or nil.
+func incompleteError(c report.Coverage) error {
+	switch {
+	case c.Complete:
+		return nil
+	case len(c.Unlisted) > 0:
+		return statusError{exitIncomplete, fmt.Errorf("the result is incomplete: %s: %s", c.Unlisted[0].Location, c.Unlisted[0].Cause)}
+	}
+	return statusError{exitIncomplete, errors.New("the result is incomplete; its warnings say why")}
+}
+
+// exitStatus reports the error, if there is one, and returns the status for it.
+func (a *app) exitStatus(err error) int {
+	if err == nil {
+		return exitDone
+	}
+	a.logError(err)
+	if asked, ok := errors.AsType[statusError](err); ok {
+		return asked.status
+	}
+	return exitFailed
+}
+
+// wantArgs checks the number of a command's arguments. A negative most means no limit.
+func wantArgs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return usageErrorf("`%s` takes %s; see `%[1]s --help`", cmd.CommandPath(), what)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,18 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Match reports whether a pattern names the folder at a full location. A pattern with a scheme or a
+// leading slash must match all of it. Any other matches its last segments, so "sales/*" names
+// "s3://lake/sales/eu". "*" stays within a segment, and "**" crosses them.
+func Match(pattern, location string) bool {
+	pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/")
+	if !strings.HasPrefix(pattern, "/") && !strings.Contains(pattern, "://") {
+		pattern = "**/" + pattern
+	}
+	return doublestar.MatchUnvalidated(pattern, strings.TrimSuffix(location, "/"))
+}

@@ -1,0 +1,64 @@
+package report
+
+// Compaction is a ranked plan for merging small files.
+type Compaction struct {
+	Schema    int      `json:"schema"`
+	Locations []string `json:"locations"`
+	Coverage
+	Settings Settings `json:"settings"`
+	// BudgetBytes is the most that the plan may rewrite, if a limit was set.
+	BudgetBytes int64 `json:"budget_bytes,omitempty"`
+	// Tables come best first: by files removed per byte rewritten.
+	Tables []TableCompaction `json:"tables"`
+	// LeftAlone is what would gain from compaction but is not in the plan.
+	LeftAlone []LeftAlone `json:"left_alone,omitempty"`
+}
+
+// TableCompaction is the plan for one table.
+type TableCompaction struct {
+	Location        string `json:"location"`
+	Kind            Kind   `json:"kind"`
+	Format          string `json:"format"`
+	TargetFileBytes int64  `json:"target_file_bytes"`
+	// Before and After describe the whole table. After is an estimate: merged files rarely keep their size.
+	Before       Shape `json:"before"`
+	After        Shape `json:"after"`
+	RewriteBytes int64 `json:"rewrite_bytes"`
+	// RequestsSavedPerRead counts the list and get requests that a full read no longer makes.
+	RequestsSavedPerRead int64 `json:"requests_saved_per_read"`
+	// Directories are those to rewrite, best first.
+	Directories []DirectoryCompaction `json:"directories"`
+	Commands    []Command             `json:"commands"`
+	Warnings    []string              `json:"warnings,omitempty"`
+}
+
+// Shape is a number of files and the partitions that a read makes of them.
+type Shape struct {
+	Files      int64 `json:"files"`
+	Partitions int64 `json:"partitions"`
+}
+
+// DirectoryCompaction is the plan for one partition directory.
+type DirectoryCompaction struct {
+	// Path is relative to the table. For Delta and Iceberg it spells the partition's values.
+	Path         string `json:"path"`
+	FilesBefore  int64  `json:"files_before"`
+	FilesAfter   int64  `json:"files_after"`
+	RewriteBytes int64  `json:"rewrite_bytes"`
+}
+
+// LeftAlone is the directories of one table that the plan skips for one reason.
+type LeftAlone struct {
+	Location string `json:"location"`
+	// Reason is "recently-written", "over-budget", "incomplete" or "unsafe".
+	Reason      string `json:"reason"`
+	Message     string `json:"message"`
+	Directories int64  `json:"directories,omitempty"`
+}
+
+// Command is something for the user to run.
+type Command struct {
+	// Language is "sql", "python", or "text" for steps in prose.
+	Language string `json:"language"`
+	Text     string `json:"text"`
+}
