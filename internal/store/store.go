@@ -4,9 +4,18 @@ package store
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
+	"time"
 
 	"github.com/lakescan/lakescan/storage"
+)
+
+const (
+	// DefaultConcurrency is the cap on requests in flight when Options sets none.
+	DefaultConcurrency = 256
+	// A page in flight takes far more memory than a footer, so by default a listing uses fewer.
+	defaultListers = 128
 )
 
 // Meter counts work as it happens, for progress and for reports. Several stores may share one.
@@ -32,20 +41,25 @@ type Store struct {
 	// Root and SparkRoot are those of the location that the store was opened for.
 	Root, SparkRoot string
 
-	bucket      storage.Bucket
-	meter       *Meter
-	concurrency int
+	bucket               storage.Bucket
+	meter                *Meter
+	concurrency, listers int
+	limiter              *limiter
+	health               health
 }
 
 // New wraps the bucket that holds a location.
 func New(bucket storage.Bucket, at storage.Location, opts Options) *Store {
-	if opts.Meter == nil {
-		opts.Meter = new(Meter)
+	s := &Store{Root: at.Root, SparkRoot: at.SparkRoot, bucket: bucket, meter: opts.Meter}
+	if s.meter == nil {
+		s.meter = new(Meter)
 	}
-	if opts.Concurrency == 0 {
-		opts.Concurrency = 128
+	s.concurrency, s.listers = opts.Concurrency, opts.Concurrency
+	if opts.Concurrency <= 0 {
+		s.concurrency, s.listers = DefaultConcurrency, defaultListers
 	}
-	return &Store{Root: at.Root, SparkRoot: at.SparkRoot, bucket: bucket, meter: opts.Meter, concurrency: opts.Concurrency}
+	s.limiter = newLimiter(s.concurrency)
+	return s
 }
 
 // Traits returns the bucket's traits.
@@ -57,16 +71,36 @@ func (s *Store) Meter() *Meter { return s.meter }
 // Concurrency returns the most requests that can be in flight: the useful number of workers.
 func (s *Store) Concurrency() int { return s.concurrency }
 
+// Listers returns how many pages one listing should ask for at a time now. It falls under throttling.
+func (s *Store) Listers() int { return min(s.listers, s.limiter.current()) }
+
 // List returns one page.
 func (s *Store) List(ctx context.Context, req storage.ListRequest) (storage.ListResult, error) {
-	s.meter.Lists.Add(1)
-	return s.bucket.List(ctx, req)
+	return s.list(ctx, req, maxAttempts)
+}
+
+// Probe is List with few attempts, for requests that are expected to fail.
+func (s *Store) Probe(ctx context.Context, req storage.ListRequest) (storage.ListResult, error) {
+	return s.list(ctx, req, fewAttempts)
+}
+
+func (s *Store) list(ctx context.Context, req storage.ListRequest, attempts int) (page storage.ListResult, err error) {
+	err = s.retry(ctx, attempts, firstDeadline, func(ctx context.Context) (err error) {
+		s.count(&s.meter.Lists, s.Traits().ListPrice)
+		page, err = s.bucket.List(ctx, req)
+		return err
+	})
+	return page, err
 }
 
 // Stat describes one object.
-func (s *Store) Stat(ctx context.Context, key string) (storage.Object, error) {
-	s.meter.Gets.Add(1)
-	return s.bucket.Stat(ctx, storage.StatRequest{Key: key})
+func (s *Store) Stat(ctx context.Context, key string) (object storage.Object, err error) {
+	err = s.retry(ctx, maxAttempts, firstDeadline, func(ctx context.Context) (err error) {
+		s.count(&s.meter.Gets, s.Traits().GetPrice)
+		object, err = s.bucket.Stat(ctx, storage.StatRequest{Key: key})
+		return err
+	})
+	return object, err
 }
 
 // Read returns a range of an object, pinned to its version.
@@ -74,7 +108,18 @@ func (s *Store) Read(ctx context.Context, object storage.Object, offset, length 
 	if length == 0 {
 		return nil, nil
 	}
-	s.meter.Gets.Add(1)
-	got, err := s.bucket.Read(ctx, storage.ReadRequest{Key: object.Key, Version: object.Version, Offset: offset, Length: length})
+	req := storage.ReadRequest{Key: object.Key, Version: object.Version, Offset: offset, Length: length}
+	deadline := firstDeadline + time.Duration(length/slowBytesPerSecond)*time.Second
+	var got storage.ReadResult
+	err := s.retry(ctx, maxAttempts, deadline, func(ctx context.Context) (err error) {
+		s.count(&s.meter.Gets, s.Traits().GetPrice)
+		got, err = s.bucket.Read(ctx, req)
+		return err
+	})
 	return got.Data, err
+}
+
+func (s *Store) count(requests *atomic.Int64, dollars float64) {
+	requests.Add(1)
+	s.meter.NanoDollars.Add(int64(math.Round(dollars * 1e9)))
 }

@@ -1,0 +1,153 @@
+// Package keyspace decides where to cut a listing into key ranges. It does no I/O.
+//
+// A cut costs half a page on average, since the range before it reads past its end, and a whole
+// page if no key follows it. So the splitter learns from every page which bytes vary at each place
+// in a name and how many keys lie below them, and cuts only where it expects several pages.
+package keyspace
+
+import (
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/lakescan/lakescan/storage"
+)
+
+// Range is the keys still to list after After, up to and including Through. An empty bound is open.
+// One goroutine owns it.
+type Range struct {
+	After, Through string
+	// Limit is the page size to ask for next, or 0 for a full page.
+	Limit int
+
+	depth    int     // how many bytes of After name a large node; 0 while After is a cut
+	expected float64 // pages
+	uncut    int     // pages listed since it was last cut
+}
+
+// Splitter plans the ranges of one listing. It is safe for concurrent use.
+type Splitter struct {
+	order       storage.Order
+	prefixBytes int
+
+	mu       sync.Mutex
+	model    *model
+	pageSize int     // the most keys that a page has held
+	listed   int     // keys
+	open     int     // ranges
+	expected float64 // pages in all open ranges
+}
+
+// NewSplitter returns a splitter for the keys under prefix.
+func NewSplitter(order storage.Order, prefix string) *Splitter {
+	return &Splitter{order: order, prefixBytes: len(prefix), model: newModel(order)}
+}
+
+// Whole opens the range of all keys.
+func (s *Splitter) Whole() *Range {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open++
+	return new(Range)
+}
+
+// Close says that nobody is listing a range any more.
+func (s *Splitter) Close(r *Range) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open--
+	s.expect(r, 0)
+}
+
+// Finish learns from the last keys of a range, which may be none.
+func (s *Splitter) Finish(r *Range, keys []storage.Object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.learn(r, keys, r.Through)
+}
+
+// Advance moves a range past a page, which must ascend and not be empty. It may shorten the range and
+// return the parts cut from it, so that up to width ranges are open.
+func (s *Splitter) Advance(r *Range, page []storage.Object, width int) []*Range {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := strings.Clone(page[len(page)-1].Key)
+	s.learn(r, page, last)
+	r.After, r.Limit = last, 0
+	if len(page) < s.pageSize/4 {
+		return nil // too few keys to tell how densely they lie
+	}
+	f := s.model.forecast(page, r.Through, s.prefixBytes, max(2, int(float64(s.pageSize)*Deep)))
+	r.depth = f.depth
+	r.uncut++
+	return s.cut(r, f, width)
+}
+
+func (s *Splitter) learn(r *Range, keys []storage.Object, through string) {
+	s.listed += len(keys)
+	s.pageSize = max(s.pageSize, len(keys))
+	known := stretch{after: r.After, invented: r.depth == 0, through: through, large: max(2, int(float64(s.pageSize)*Large))}
+	if !known.invented {
+		known.after = r.After[:min(r.depth, len(r.After))]
+	}
+	s.model.learn(known, keys, s.prefixBytes)
+}
+
+func (s *Splitter) expect(r *Range, pages float64) {
+	s.expected += pages - r.expected
+	r.expected = pages
+}
+
+// cut divides a range into parts of about equal weight.
+func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
+	page := float64(s.pageSize)
+	done := float64(s.listed) / page
+	likely := func(c cell) float64 {
+		if !c.proven {
+			return c.chance * min(c.keys/page, Unproven)
+		}
+		return c.chance * min(c.keys/page, Cap0+done*Cap1)
+	}
+	expected := f.near / page
+	for _, c := range f.cells {
+		expected += likely(c)
+	}
+	s.expect(r, expected)
+
+	share := max(T0+T1*math.Pow(done, TPow), Fair*s.expected/float64(width))
+	boost := 1 + Boost*float64(r.uncut-1)
+	weigh := func(c cell) float64 { return min(share, boost*c.chance*min(c.keys/page, K*share)) }
+	total := f.near / page
+	for _, c := range f.cells {
+		total += weigh(c)
+	}
+	if total < Small {
+		r.Limit = s.pageSize / 4
+	}
+	n := min(int(total/share+Round), width-s.open+1)
+	if n < 2 {
+		return nil
+	}
+	step, sum, current, end := total/float64(n), f.near/page, r, r.Through
+	next, pages := step, sum
+	for _, c := range f.cells {
+		weight := weigh(c)
+		if sum+weight/2 >= next && len(parts) < n-1 {
+			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
+				s.expect(current, pages)
+				current.Through = p
+				current, pages = &Range{After: p, Through: end}, 0
+				parts = append(parts, current)
+				next += step
+			}
+		}
+		sum += weight
+		pages += likely(c)
+	}
+	s.expect(current, pages)
+	if len(parts) > 0 {
+		r.uncut = 0
+	}
+	s.open += len(parts)
+	return parts
+}

@@ -1,0 +1,104 @@
+package listing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lakescan/lakescan/internal/keyspace"
+	"github.com/lakescan/lakescan/internal/store"
+	"github.com/lakescan/lakescan/storage"
+)
+
+// Gap is a range of keys that was not listed: those with Prefix, after After, up to and including
+// Through. An empty bound is open. Where a store has no order to name a range by, a gap is a whole
+// folder, some of whose keys may have been listed.
+type Gap struct {
+	Prefix, After, Through string
+	Cause                  error
+}
+
+// mergeGaps sorts gaps and joins neighbours that have one cause.
+func mergeGaps(gaps []Gap, order storage.Order) (merged []Gap) {
+	slices.SortFunc(gaps, func(a, b Gap) int {
+		return cmp.Or(order.Compare(a.Prefix, b.Prefix), order.Compare(a.After, b.After))
+	})
+	for _, gap := range gaps {
+		if n := len(merged) - 1; n >= 0 && merged[n].Prefix == gap.Prefix && merged[n].Through == gap.After && sameKind(merged[n].Cause, gap.Cause) {
+			merged[n].Through = gap.Through
+		} else {
+			merged = append(merged, gap)
+		}
+	}
+	return merged
+}
+
+func sameKind(a, b error) bool {
+	if known, ok := errors.AsType[*storage.Error](a); ok && known.Kind != nil {
+		return errors.Is(b, known.Kind)
+	}
+	return a.Error() == b.Error()
+}
+
+// local reports whether a failure may belong to a few keys, and not to the whole store.
+func local(err error) bool {
+	for _, general := range []error{
+		storage.ErrCredentials, storage.ErrNoBucket, storage.ErrThrottled, storage.ErrUnreachable, store.ErrTimeout, errDisorder, errStuck,
+	} {
+		if errors.Is(err, general) {
+			return false
+		}
+	}
+	return true
+}
+
+// bypass deals with a page that cannot be read. It lists up to the keys at fault, records them as a
+// gap, and moves the range past them. It returns false if nothing of the range is left to list.
+func (r *rangeWalk) bypass(ctx context.Context, span *keyspace.Range, cause error) bool {
+	resume, found := "", false
+	if ctx.Err() == nil && local(cause) {
+		if r.approach(ctx, span) {
+			return false
+		}
+		resume, found = keyspace.FirstReadable(r.order, r.prefix, span.After, span.Through, func(start string) bool {
+			_, err := r.store.Probe(ctx, storage.ListRequest{Prefix: r.prefix, StartAfter: start, Limit: 1})
+			return err == nil
+		})
+	}
+	if !found {
+		resume = span.Through
+	}
+	r.miss(Gap{Prefix: r.prefix, After: span.After, Through: resume, Cause: cause})
+	span.After = resume
+	return found
+}
+
+// approach lists ever shorter pages, since one bad key fails the whole page that holds it. It
+// reports whether the range ended before that key.
+func (r *rangeWalk) approach(ctx context.Context, span *keyspace.Range) (finished bool) {
+	// A first page of one key spares the search in a range that is bad from its start.
+	limit, rest := 1, r.store.Traits().PageSize
+	for range maxApproachPages {
+		page, err := r.store.Probe(ctx, storage.ListRequest{Prefix: r.prefix, StartAfter: span.After, Limit: limit})
+		if err != nil || !ascending(r.order, span.After, page.Objects) {
+			if rest = limit; limit == 1 {
+				return false
+			}
+		} else {
+			own, finished := r.clip(span, page)
+			if len(own) > 0 {
+				span.After = lastKey(own)
+			}
+			if r.emit(own); finished {
+				return true
+			}
+			rest -= len(own)
+		}
+		limit = max(1, rest/2)
+	}
+	return false
+}
+
+// Halving a page of 5,000 keys takes 13 requests. The rest is room for short pages.
+const maxApproachPages = 24

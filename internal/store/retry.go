@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/lakescan/lakescan/storage"
+)
+
+const (
+	maxAttempts = 12
+	fewAttempts = 3
+
+	// An attempt that runs out of time doubles the deadline of the next. The last one outlasts the
+	// two minutes that S3 can spend on a page full of delete markers.
+	firstDeadline      = 10 * time.Second
+	maxTimeouts        = 5
+	slowBytesPerSecond = 1 << 20
+
+	firstPause, longestPause                   = 25 * time.Millisecond, 4 * time.Second
+	firstThrottledPause, longestThrottledPause = 100 * time.Millisecond, 20 * time.Second
+)
+
+// ErrTimeout is the kind of error of a request that the store never finished.
+var ErrTimeout = errors.New("no reply in time")
+
+// health keeps a dead store from costing every request its full round of retries.
+type health struct {
+	// replies counts the attempts that got a definite answer, be it a refusal.
+	replies atomic.Int64
+	// down is set when a request used up its attempts and no other got an answer meanwhile.
+	down atomic.Bool
+}
+
+// retry runs call until it succeeds, fails for good or has used up its attempts.
+func (s *Store) retry(ctx context.Context, attempts int, deadline time.Duration, call func(context.Context) error) error {
+	began, repliesBefore, timeouts := time.Now(), s.health.replies.Load(), 0
+	for attempt := 1; ; attempt++ {
+		err := s.attempt(ctx, deadline<<timeouts, call)
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if !temporary(err) {
+			s.health.replies.Add(1)
+			s.health.down.Store(false)
+			return err
+		}
+		if errors.Is(err, ErrTimeout) {
+			timeouts++
+		}
+		replies := s.health.replies.Load()
+		switch {
+		case s.health.down.Load():
+			return err
+		case replies == 0 && attempt >= 2 && errors.Is(err, storage.ErrUnreachable):
+			return err // an endpoint that has never answered is more likely mistyped than restarting
+		case attempt == attempts || timeouts == maxTimeouts:
+			if attempts == maxAttempts && replies == repliesBefore {
+				s.health.down.Store(true)
+			}
+			return fmt.Errorf("%w (%d attempts in %s)", err, attempt, time.Since(began).Round(time.Second))
+		}
+		select {
+		case <-time.After(pause(attempt, err)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// attempt makes one request. Its deadline starts once the limiter lets it through.
+func (s *Store) attempt(ctx context.Context, deadline time.Duration, call func(context.Context) error) error {
+	ticket, err := s.limiter.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	timed, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	err = call(timed)
+	s.limiter.release(ticket, errors.Is(err, storage.ErrThrottled))
+	if err != nil && timed.Err() != nil {
+		return &storage.Error{Kind: ErrTimeout, Cause: fmt.Sprintf("the store sent no whole reply within %s", deadline), Hint: "check the endpoint and the network"}
+	}
+	return err
+}
+
+func temporary(err error) bool {
+	return errors.Is(err, storage.ErrTransient) || errors.Is(err, storage.ErrThrottled) ||
+		errors.Is(err, storage.ErrUnreachable) || errors.Is(err, ErrTimeout)
+}
+
+// pause doubles with each attempt. Half of it is random, so that requests which failed together
+// do not return together.
+func pause(attempt int, err error) time.Duration {
+	first, longest := firstPause, longestPause
+	if errors.Is(err, storage.ErrThrottled) {
+		first, longest = firstThrottledPause, longestThrottledPause
+	}
+	half := min(first<<(attempt-1), longest) / 2
+	return half + rand.N(half)
+}
