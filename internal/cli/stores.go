@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakescan/lakescan/internal/store"
 	"github.com/lakescan/lakescan/storage"
+	"github.com/lakescan/lakescan/storage/local"
 )
 
 // storeFlags say how to reach the stores.
@@ -17,7 +18,7 @@ func (f *storeFlags) add(flags *pflag.FlagSet) {
 }
 
 func (f *storeFlags) backends() []storage.Backend {
-	return []storage.Backend{}
+	return []storage.Backend{local.New(local.Options{})}
 }
 
 // pool returns the stores of this run.
