@@ -15,12 +15,17 @@ type Snapshot struct {
 	// Version says in words what was read: "version 13", "00004-ab.metadata.json, snapshot 81".
 	Version string
 	// Format is that of the data files, by Spark's name.
-	Format  string
+	Format string
+	// Columns are the partition columns whose values every file states. Their types are spelled as
+	// in Spark SQL, and are empty where the log does not say.
 	Columns []report.Column
+	// PrunesMore says why a filter can skip more files than Columns alone would, if it can.
+	PrunesMore string
 	// Properties are the table's own settings.
 	Properties map[string]string
 
 	// Files are the live data files, in the order in which the format's planner meets them.
+	// Delta and Hudi promise no order, so theirs are sorted by key.
 	Files []File
 	// Auxiliary keys are live but hold no table data: delete files and deletion vectors.
 	Auxiliary []string
@@ -41,20 +46,27 @@ type Snapshot struct {
 
 // File is a live data file.
 type File struct {
-	Key      string
-	Foreign  bool
-	Size     int64
+	Key     string
+	Foreign bool
+	Size    int64
+	// Modified is zero where the log no longer says.
 	Modified time.Time
 	// Partition has one value for each of the snapshot's Columns, as text; nil is null.
 	// Files of one partition may share the slice.
 	Partition []*string
+	// Directory spells the file's partition as "k=v/k=v", hidden fields included, wherever the file
+	// lies. Compaction merges only files that agree on it.
+	Directory string
 	// Rows is the count before deletes, or -1.
 	Rows int64
 	// DeletedRows is what a deletion vector removes.
 	DeletedRows int64
 	// Whole says that the engine will not split the file.
 	Whole bool
-	// SplitOffsets, DeleteFiles and DeleteBytes feed Iceberg's planner.
+	// RowLog marks a Hudi log file, which holds rows but is not in the snapshot's Format.
+	RowLog bool
+	// Manifest, SplitOffsets, DeleteFiles and DeleteBytes feed Iceberg's planner.
+	Manifest     int
 	SplitOffsets []int64
 	DeleteFiles  int
 	DeleteBytes  int64
@@ -64,6 +76,8 @@ type File struct {
 type Options struct {
 	// Conf is the user's Spark conf.
 	Conf map[string]string
+	// SparkVersion is the user's, such as "3.5" or "3.5.5". Empty means the newest.
+	SparkVersion string
 	// MetadataFile is the key of an Iceberg metadata file that the user named.
 	MetadataFile string
 	// History asks for Retained too, which can take many more requests.

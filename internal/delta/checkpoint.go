@@ -1,0 +1,125 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/lakescan/lakescan/internal/parquetfile"
+)
+
+// maxCheckpointRows bounds one Parquet file of a checkpoint.
+const maxCheckpointRows = 100_000_000
+
+// addParquet reads the actions in a Parquet checkpoint or sidecar.
+func (a *actions) addParquet(ctx context.Context, source *io.SectionReader) (err error) {
+	defer parquetfile.Recover(&err)
+	file, err := parquetfile.Open(source, source.Size())
+	if err != nil {
+		return err
+	}
+	left := int64(maxCheckpointRows)
+	for _, group := range file.RowGroups() {
+		if left -= group.NumRows(); left < 0 {
+			return fmt.Errorf("it has more than the limit of %d actions", maxCheckpointRows)
+		}
+		if err := a.addGroup(ctx, group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *actions) addGroup(ctx context.Context, group parquet.RowGroup) error {
+	rows := &rowReader{group: group}
+	defer rows.close()
+	readAdd, readRemove := addReader(rows), fileReader(rows, "remove")
+	readMetadata, readProtocol := metadataReader(rows), protocolReader(rows)
+	sidecar := rows.column("sidecar.path")
+	if len(rows.columns) == 0 {
+		return errors.New("it has none of a checkpoint's columns")
+	}
+	for range group.NumRows() {
+		if err := cmp.Or(ctx.Err(), rows.next()); err != nil {
+			return err
+		}
+		if file := readAdd(); file != nil {
+			if err := a.add(file); err != nil {
+				return err
+			}
+		}
+		if file := readRemove(); file != nil {
+			a.removes = append(a.removes, file)
+		}
+		if path := sidecar.value().text; path != "" {
+			a.sidecars = append(a.sidecars, path)
+		}
+		a.metadata, a.protocol = cmp.Or(readMetadata(), a.metadata), cmp.Or(readProtocol(), a.protocol)
+	}
+	return nil
+}
+
+// Each reader returns the current row's action, or nil if the row holds another kind.
+
+func fileReader(rows *rowReader, action string) func() *fileAction {
+	path, vector := rows.column(action+".path"), action+".deletionVector."
+	kind, place := rows.column(vector+"storageType"), rows.column(vector+"pathOrInlineDv")
+	offset, cardinality := rows.column(vector+"offset"), rows.column(vector+"cardinality")
+	return func() *fileAction {
+		if path.value().text == "" {
+			return nil
+		}
+		file := &fileAction{Path: path.value().text, rows: -1}
+		if kind.value().text != "" {
+			file.Vector = &deletionVector{kind.value().text, place.value().text, offset.value().number, cardinality.value().number}
+		}
+		return file
+	}
+}
+
+func addReader(rows *rowReader) func() *fileAction {
+	readFile, partition := fileReader(rows, "add"), rows.mapColumn("add.partitionValues")
+	size, modified := rows.column("add.size"), rows.column("add.modificationTime")
+	stats, records := rows.column("add.stats"), rows.column("add.stats_parsed.numRecords")
+	return func() *fileAction {
+		file := readFile()
+		if file == nil {
+			return nil
+		}
+		file.Size, file.ModificationTime, file.PartitionValues = size.value().number, modified.value().number, partition.value()
+		if count := records.value(); count.set {
+			file.rows = count.number
+		} else {
+			file.Stats = stats.value().text
+		}
+		return file
+	}
+}
+
+func metadataReader(rows *rowReader) func() *metadata {
+	schema, provider := rows.column("metaData.schemaString"), rows.column("metaData.format.provider")
+	columns, configuration := rows.column("metaData.partitionColumns"), rows.mapColumn("metaData.configuration")
+	return func() *metadata {
+		if schema.value().text == "" && provider.value().text == "" {
+			return nil
+		}
+		m := &metadata{Schema: schema.value().text, PartitionColumns: columns.list(), Configuration: configuration.value()}
+		m.Format.Provider = provider.value().text
+		return m
+	}
+}
+
+func protocolReader(rows *rowReader) func() *protocol {
+	version := rows.column("protocol.minReaderVersion")
+	reader, writer := rows.column("protocol.readerFeatures"), rows.column("protocol.writerFeatures")
+	return func() *protocol {
+		if version.value().number == 0 {
+			return nil
+		}
+		return &protocol{version.value().number, reader.list(), writer.list()}
+	}
+}
