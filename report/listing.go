@@ -11,4 +11,8 @@ type Listing struct {
 	Taken time.Time `json:"taken,omitzero"`
 	// AgeSeconds is how old the listing was when it was used.
 	AgeSeconds int64 `json:"age_seconds,omitempty"`
+	// RoundedSizes marks sizes such as "7.6 KiB". What is computed from them is an estimate.
+	RoundedSizes bool `json:"rounded_sizes,omitempty"`
+	// Notes say what was assumed about the file, and what it cannot tell.
+	Notes []string `json:"notes,omitempty"`
 }

@@ -1,0 +1,109 @@
+// Package listrow turns the rows of a saved listing or an inventory into batches of objects.
+package listrow
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lakescan/lakescan/storage"
+)
+
+// Field is what a column means.
+type Field int
+
+// The fields.
+const (
+	Path Field = iota
+	Size
+	Modified
+	Bucket
+	VersionID
+	IsLatest
+	IsCurrentVersion
+	IsDeleted
+	DeletedAt
+	Snapshot
+	IsDir
+	StorageClass
+	AccessTier
+	Fields
+)
+
+// names holds each field's column names, best first, in lower case and with letters and digits only.
+var names = [Fields][]string{
+	Path: {"path", "fullpath", "filepath", "uri", "s3uri", "url", "key", "objectkey", "s3key", "fullname",
+		"name", "objectname", "blobname", "filename", "file", "object", "blob"},
+	Size: {"size", "sizebytes", "sizeinbytes", "sizeb", "bytes", "filesize", "filesizebytes", "filesizeinbytes",
+		"objectsize", "contentlength", "length"},
+	Modified: {"modified", "lastmodified", "lastmodifieddate", "lastmodifiedtime", "modificationtime",
+		"filemodificationtime", "modifiedat", "datemodified", "modtime", "mtime", "lastwritetime", "updated"},
+	Bucket:           {"bucket", "bucketname"},
+	VersionID:        {"versionid"},
+	IsLatest:         {"islatest"},
+	IsCurrentVersion: {"iscurrentversion"},
+	IsDeleted:        {"isdeletemarker", "deleted"},
+	DeletedAt:        {"timedeleted"},
+	Snapshot:         {"snapshot"},
+	IsDir:            {"hdiisfolder", "isdir", "isdirectory"},
+	StorageClass:     {"storageclass"},
+	AccessTier:       {"accesstier", "intelligenttieringaccesstier"},
+}
+
+// Columns holds the position of each field in a row, or -1.
+type Columns [Fields]int
+
+// FindColumns matches column names in any letter case and punctuation.
+func FindColumns(header []string) Columns {
+	plain := make([]string, len(header))
+	for i, name := range header {
+		plain[i] = strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, name)
+	}
+	var columns Columns
+	for field := range Fields {
+		for _, name := range names[field] {
+			if columns[field] = slices.Index(plain, name); columns[field] >= 0 {
+				break
+			}
+		}
+	}
+	return columns
+}
+
+// Has says whether a column holds the field.
+func (c *Columns) Has(field Field) bool { return c[field] >= 0 }
+
+// Pick sorts a record's cells into a row. Cells past the record's end are empty.
+func (c *Columns) Pick(record []string, row *Row) {
+	for field, i := range c {
+		if row[field] = ""; i >= 0 && i < len(record) {
+			row[field] = record[i]
+		}
+	}
+}
+
+// Live is false for old versions, delete markers, soft-deleted blobs and snapshots.
+func (c *Columns) Live(row *Row) bool {
+	// Azure leaves IsCurrentVersion empty both on old versions and on blobs that have no versions.
+	oldBlob := c.Has(IsCurrentVersion) && row[VersionID] != "" && !isTrue(row[IsCurrentVersion])
+	return !oldBlob && !strings.EqualFold(row[IsLatest], "false") && !isTrue(row[IsDeleted]) &&
+		row[DeletedAt] == "" && row[Snapshot] == ""
+}
+
+// Row holds the text of each field.
+type Row [Fields]string
+
+// Object returns the row's path and marks. The caller adds its size and time.
+func (r *Row) Object() storage.Object {
+	// The storage class ARCHIVE is GCS's, and reads at once.
+	archived := r[StorageClass] == "GLACIER" || r[StorageClass] == "DEEP_ARCHIVE" ||
+		r[AccessTier] == "Archive" || strings.Contains(r[AccessTier], "ARCHIVE") && !strings.Contains(r[AccessTier], "INSTANT")
+	return storage.Object{Key: r[Path], IsDir: isTrue(r[IsDir]), Archived: archived}
+}
+
+func isTrue(cell string) bool { return strings.EqualFold(cell, "true") }
