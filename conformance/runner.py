@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import itertools
 import multiprocessing
 import pkgutil
 import subprocess
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import time
 import traceback
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
@@ -34,6 +35,9 @@ def parse_arguments() -> argparse.Namespace:
         "--spark", action="append", choices=RELEASES, help="only this version; repeatable"
     )
     parser.add_argument("--scan", type=Path, help="the binary to test; default: build ./cmd/scan")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="suites to run at once, each with a JVM of up to 2 GiB"
+    )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
         "--sample", action="store_true", help=f"a few cases of each suite, on {SAMPLE_VERSION}"
@@ -59,6 +63,7 @@ def select(arguments: argparse.Namespace) -> list[tuple[str, str]]:
         (name, version)
         for name in arguments.suites or SUITES
         if hasattr(load(name), "record" if arguments.record else "run")
+        if not arguments.sample or getattr(load(name), "SAMPLED", True)
         for version in getattr(load(name), "VERSIONS", RELEASES)
         if version in wanted
     ]
@@ -115,6 +120,8 @@ def main() -> int:
                 command = ["go", "build", "-o", arguments.scan, "./cmd/scan"]
                 subprocess.run(command, cwd=REPOSITORY, check=True)
         arguments.scan = arguments.scan.resolve()
-        checks = [check for pair in chosen for check in run_and_print(*pair, arguments)]
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            results = pool.map(lambda pair: run_and_print(pair[0], pair[1], arguments), chosen)
+            checks = list(itertools.chain.from_iterable(results))
     print(tally(checks))
     return 0 if all(check.passed for check in checks) else 1

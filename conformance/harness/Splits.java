@@ -23,14 +23,18 @@ public final class Splits {
     return text.toString();
   }
 
-  /** A V1 scan's partition is a FilePartition. A V2 scan wraps it, in a Seq or an Option. */
+  /**
+   * A V1 scan's partition is a FilePartition, or under single-task execution several, coalesced. A
+   * V2 scan wraps it, in a Seq or an Option.
+   */
   private static List<Object> filePartitions(Object partition) throws ReflectiveOperationException {
-    if (partition.getClass().getSimpleName().equals("FilePartition")) {
+    String kind = partition.getClass().getSimpleName();
+    if (kind.equals("FilePartition")) {
       return List.of(partition);
     }
     Object wrapped;
     try {
-      wrapped = call(partition, "inputPartitions");
+      wrapped = call(partition, kind.equals("CoalescedRDDPartition") ? "parents" : "inputPartitions");
     } catch (NoSuchMethodException e) {
       wrapped = call(partition, "inputPartition");
     }

@@ -1,7 +1,9 @@
 """A lean local Spark session, and the questions that suites ask of it."""
 
 import hashlib
+import logging
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,9 +45,17 @@ class Spark:
         self, version: str, scratch: Path, jars: Sequence[str], conf: Mapping[str, str]
     ) -> None:
         home = tools.spark_home(version)
-        classpath = [_splits_class(), *map(tools.jar, jars)]
+        classpath = [_java_helpers(home), *map(tools.jar, jars)]
         _prepare_process(home, scratch)
-        from pyspark.sql import SparkSession  # noqa: PLC0415 - importable only now
+        # These are importable only now.
+        from py4j.protocol import Py4JJavaError  # noqa: PLC0415
+        from pyspark.sql import SparkSession  # noqa: PLC0415
+        from pyspark.sql.utils import AnalysisException  # noqa: PLC0415
+
+        # Each version has its own base class for the JVM's exceptions that pyspark translates.
+        *_, translated = AnalysisException.__mro__[: AnalysisException.__mro__.index(Exception)]
+        self.errors = (Py4JJavaError, translated)
+        """What Spark raises when it refuses something, as opposed to a broken session."""
 
         lean = {
             "spark.master": "local[2]",
@@ -90,7 +100,7 @@ class Spark:
         leaf = frame._jdf.queryExecution().sparkPlan().collectLeaves().head()
         if leaf.getClass().getSimpleName() == "LocalTableScanExec":
             return []  # The optimizer proved that the filter matches nothing.
-        lines = self.jvm.Splits.describe(leaf.inputRDD()).split("\n")[:-1]
+        lines = self.jvm.Splits.describe(leaf.inputRDDs().head()).split("\n")[:-1]
         return [[_parse_split(text) for text in line.split("\t") if text] for line in lines]
 
     def rows_per_partition(self, frame: DataFrame) -> list[int]:
@@ -99,6 +109,13 @@ class Spark:
         counts = dict(ids.groupBy("id").count().collect())
         partitions = ids._jdf.queryExecution().toRdd().getNumPartitions()
         return [counts.get(index, 0) for index in range(partitions)]
+
+    def cause(self, error: Exception) -> str:
+        """Return the name of one of the errors: Spark's error class, or else the exception's."""
+        java = getattr(error, "java_exception", None)
+        if named := re.match(r"\[([A-Z_.]+)\]", str(java.getMessage() if java else error)):
+            return named[1]
+        return str(java.getClass().getSimpleName()) if java else type(error).__name__
 
     def stop(self) -> None:
         """Stop the session. The JVM ends with this process."""
@@ -132,15 +149,20 @@ def _prepare_process(home: Path, scratch: Path) -> None:
         AWS_EC2_METADATA_DISABLED="true",
         LC_ALL="C.UTF-8",  # The JVM decodes file names by the locale.
     )
+    # pyspark 4 logs each error with its whole stack, though the caller gets it too.
+    logging.disable(logging.ERROR)
     sys.path[:0] = map(str, [home / "python", *home.glob("python/lib/py4j-*.zip")])
 
 
-def _splits_class() -> Path:
-    source = Path(__file__).with_name("Splits.java")
+def _java_helpers(home: Path) -> Path:
+    """Return the folder of this package's Java classes, built against one Spark's Hadoop."""
+    sources = sorted(Path(__file__).parent.glob("*.java"))
+    [hadoop] = home.glob("jars/hadoop-client-api-*.jar")
 
     def compile_into(scratch: Path) -> Path:
-        subprocess.run(["javac", "--release", "17", "-d", scratch / "out", source], check=True)
+        flags = ["--release", "17", "-nowarn", "-cp", str(hadoop), "-d", str(scratch / "out")]
+        subprocess.run(["javac", *flags, *sources], check=True)
         return scratch / "out"
 
-    digest = hashlib.sha256(source.read_bytes()).hexdigest()[:12]
-    return tools.install_once(tools.TOOLS / "jars" / f"splits-{digest}", compile_into)
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
+    return tools.install_once(tools.TOOLS / "jars" / f"{hadoop.stem}-{digest}", compile_into)

@@ -82,7 +82,8 @@ def python_packages(*requirements: str) -> Path:
 
     def install(scratch: Path) -> Path:
         site = scratch / "site"
-        subprocess.run([*_PIP, "install", f"--target={site}", *requirements], check=True)
+        apart = ["--root-user-action=ignore", "--no-warn-conflicts", f"--target={site}"]
+        subprocess.run([*_PIP, "install", *apart, *requirements], check=True)
         return site
 
     name = "+".join(requirements).replace("==", "-")

@@ -1,0 +1,86 @@
+"""A MinIO server on loopback, and a Spark that reads it through s3a://."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.harness import tools
+from conformance.harness.context import Context
+from conformance.harness.spark import Spark
+
+BUCKET = "conformance"
+
+_SDK_1 = ["com.amazonaws:aws-java-sdk-bundle:1.12.262"]
+_SDK_2 = [
+    "software.amazon.awssdk:bundle:2.35.4",
+    "software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1",
+]
+
+# scripts/services keeps its servers for as long as its command runs.
+_TELL_AND_WAIT = "import json, os, sys; print(json.dumps(dict(os.environ)), flush=True); input()"
+
+
+class Minio:
+    """A server of this suite's own, with one empty bucket. It stops when the suite ends."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        services = [sys.executable, f"{tools.REPOSITORY}/scripts/services", "--only", "minio"]
+        process = subprocess.Popen(
+            [*services, sys.executable, "-c", _TELL_AND_WAIT],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        context.cleanup.callback(process.communicate, b"\n")
+        told = process.stdout and process.stdout.readline()
+        if not told:
+            raise RuntimeError("scripts/services could not start MinIO")
+        self.environment = {k: v for k, v in json.loads(told).items() if k.startswith("AWS_")}
+        """The variables that point a client at this server."""
+
+        tools.python_packages("boto3==1.45.8")
+        import boto3  # noqa: PLC0415 - importable only now
+        from botocore.config import Config  # noqa: PLC0415
+
+        self._client = boto3.client(
+            "s3",
+            endpoint_url=self.environment["AWS_ENDPOINT_URL"],
+            region_name=self.environment["AWS_REGION"],
+            aws_access_key_id=self.environment["AWS_ACCESS_KEY_ID"],
+            aws_secret_access_key=self.environment["AWS_SECRET_ACCESS_KEY"],
+            config=Config(proxies={}, defaults_mode="standard"),
+        )
+        self._client.create_bucket(Bucket=BUCKET)
+
+    def upload(self, objects: Mapping[str, bytes]) -> None:
+        """Store contents by key."""
+
+        def put(key: str) -> None:
+            self._client.put_object(Bucket=BUCKET, Key=key, Body=objects[key])
+
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(put, objects))
+
+    def start_spark(self, conf: Mapping[str, str] | None = None) -> Spark:
+        """Start the session, with the S3A connector of the Hadoop that this Spark ships."""
+        [api] = tools.spark_home(self._context.version).glob("jars/hadoop-client-api-*.jar")
+        hadoop = api.stem.rpartition("-")[2]
+        sdk = _SDK_1 if hadoop.startswith("3.3.") else _SDK_2
+        s3a = {
+            "endpoint": self.environment["AWS_ENDPOINT_URL"],
+            "endpoint.region": self.environment["AWS_REGION"],
+            "access.key": self.environment["AWS_ACCESS_KEY_ID"],
+            "secret.key": self.environment["AWS_SECRET_ACCESS_KEY"],
+            # The default chain ends at the instance metadata address.
+            "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+            "path.style.access": "true",
+            "input.stream.type": "classic",
+            "attempts.maximum": "1",
+            "retry.limit": "1",
+        }
+        return self._context.start_spark(
+            [f"org.apache.hadoop:hadoop-aws:{hadoop}", *sdk],
+            {**{f"spark.hadoop.fs.s3a.{key}": value for key, value in s3a.items()}, **(conf or {})},
+        )
