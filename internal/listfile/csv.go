@@ -167,6 +167,8 @@ func (l *lastByte) Read(p []byte) (int, error) {
 	return n, err
 }
 
+var noMark record
+
 // tableRows decodes the rows of one pass.
 type tableRows struct {
 	*table
@@ -185,12 +187,13 @@ func (r *tableRows) add(cells []string) error {
 	if filled > r.width {
 		return badRow{fmt.Errorf("it has %d cells for %d columns; quote cells that hold %q", filled, r.width, r.separator)}
 	}
-	var mark record
+	mark := &noMark
 	if r.own >= 0 && r.own < filled {
-		if err := json.Unmarshal([]byte(cells[r.own]), &mark); err != nil {
+		mark = new(record)
+		if err := json.Unmarshal([]byte(cells[r.own]), mark); err != nil {
 			return badRow{fmt.Errorf("its %s cell: %w", ownColumn, err)}
 		}
-		if err := r.to.frame(new(mark)); err != nil {
+		if err := r.to.frame(mark); err != nil {
 			return fmt.Errorf("line %d: %w", r.current.line, err)
 		}
 	}
