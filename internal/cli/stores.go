@@ -6,19 +6,35 @@ import (
 	"github.com/lakescan/lakescan/internal/store"
 	"github.com/lakescan/lakescan/storage"
 	"github.com/lakescan/lakescan/storage/local"
+	"github.com/lakescan/lakescan/storage/s3"
 )
 
 // storeFlags say how to reach the stores.
 type storeFlags struct {
-	concurrency int
+	concurrency                               int
+	endpoint, region, profile, billingProject string
+	anonymous, requesterPays, virtualHosted   bool
 }
 
 func (f *storeFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&f.concurrency, "concurrency", 0, "most requests in flight; 1 lists one page after another (default: automatic)")
+	flags.StringVar(&f.endpoint, "endpoint", "", "`URL` of the store, such as http://localhost:9000 for MinIO")
+	flags.BoolVar(&f.anonymous, "anonymous", false, "read a public bucket without credentials")
+	flags.StringVar(&f.profile, "profile", "", "S3: `NAME` of the AWS profile")
+	flags.StringVar(&f.region, "region", "", "S3: `REGION` to ask first; the bucket's own is discovered")
+	flags.BoolVar(&f.virtualHosted, "virtual-hosted", false, "S3: put the bucket in the endpoint's host name, not in the path")
+	flags.BoolVar(&f.requesterPays, "requester-pays", false, "S3, GCS: accept the charges of a requester-pays bucket")
+	flags.StringVar(&f.billingProject, "billing-project", "", "GCS: `PROJECT` that pays; implies --requester-pays")
 }
 
 func (f *storeFlags) backends() []storage.Backend {
-	return []storage.Backend{local.New(local.Options{})}
+	return []storage.Backend{
+		s3.New(s3.Options{
+			Endpoint: f.endpoint, Region: f.region, Profile: f.profile,
+			Anonymous: f.anonymous, RequesterPays: f.requesterPays, VirtualHosted: f.virtualHosted,
+		}),
+		local.New(local.Options{}),
+	}
 }
 
 // pool returns the stores of this run.

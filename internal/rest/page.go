@@ -1,0 +1,167 @@
+package rest
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/lakescan/lakescan/storage"
+)
+
+// maxPageBytes is well above 5,000 entries with names of 1,024 escaped characters.
+const maxPageBytes = 128 << 20
+
+// Decoder parses the body of a listing into a page.
+type Decoder func(body []byte, page *Page) error
+
+// Page gathers the entries of a listing. All its keys and versions end up in one string, so a
+// page costs a few allocations however many objects it has.
+type Page struct {
+	// Token continues the listing.
+	Token string
+
+	text    []byte
+	entries []Entry
+}
+
+// Text is a piece of a page's text.
+type Text struct{ start, end int }
+
+// Entry is an object or a folder. The page fills in the strings of its Object.
+type Entry struct {
+	Key, Version Text
+	Object       storage.Object
+	Folder       bool
+}
+
+// Keep copies bytes into the page.
+func (p *Page) Keep(text []byte) Text {
+	start := len(p.text)
+	p.text = append(p.text, text...)
+	return Text{start, len(p.text)}
+}
+
+// Add appends an entry. An object's size must have been set: decoders start it at -1.
+func (p *Page) Add(entry Entry) error {
+	if entry.Key.start == entry.Key.end || !entry.Folder && entry.Object.Size < 0 {
+		return errors.New("an entry lacks its name or size")
+	}
+	p.entries = append(p.entries, entry)
+	return nil
+}
+
+// Unescape undoes percent-encoding in place, and turns each "+" into plus.
+func (p *Page) Unescape(t *Text, plus byte) error {
+	text := p.text[t.start:t.end]
+	if bytes.IndexByte(text, '%') < 0 && bytes.IndexByte(text, '+') < 0 {
+		return nil
+	}
+	n := 0
+	for i := 0; i < len(text); i, n = i+1, n+1 {
+		switch text[n] = text[i]; text[i] {
+		case '+':
+			text[n] = plus
+		case '%':
+			if decoded, _ := hex.Decode(text[n:n+1], text[i+1:min(i+3, len(text))]); decoded != 1 {
+				return errors.New("a name is not percent-encoded as declared")
+			}
+			i += 2
+		}
+	}
+	t.end = t.start + n
+	return nil
+}
+
+// UnescapeKeys decodes every key as a form value.
+func (p *Page) UnescapeKeys() error {
+	for i := range p.entries {
+		if err := p.Unescape(&p.entries[i].Key, ' '); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Size parses a size in bytes, and gives -1 for anything else.
+func Size(digits []byte) int64 {
+	size, err := strconv.ParseInt(string(digits), 10, 64)
+	if err != nil {
+		return -1
+	}
+	return size
+}
+
+var (
+	bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	pages  = sync.Pool{New: func() any { return new(Page) }}
+)
+
+// Decode runs a decoder. The result shares no memory with body.
+func Decode(body []byte, decode Decoder) (storage.ListResult, error) {
+	p := pages.Get().(*Page)
+	defer pages.Put(p)
+	*p = Page{text: p.text[:0], entries: p.entries[:0]}
+	if err := decode(body, p); err != nil {
+		return storage.ListResult{}, err
+	}
+	text := string(p.text)
+	result := storage.ListResult{Objects: make([]storage.Object, 0, len(p.entries)), Token: p.Token}
+	for i := range p.entries {
+		entry := &p.entries[i]
+		key := text[entry.Key.start:entry.Key.end]
+		if entry.Folder {
+			result.Folders = append(result.Folders, key)
+			continue
+		}
+		object := entry.Object
+		object.Key, object.Version = key, text[entry.Version.start:entry.Version.end]
+		result.Objects = append(result.Objects, object)
+	}
+	return result, nil
+}
+
+// ReadPage decodes a successful reply to req, and closes it.
+func ReadPage(resp *http.Response, req storage.ListRequest, decode Decoder) (storage.ListResult, error) {
+	defer resp.Body.Close()
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	body.Reset()
+	if resp.ContentLength > 0 && resp.ContentLength < maxPageBytes {
+		body.Grow(int(resp.ContentLength) + bytes.MinRead)
+	}
+	if _, err := body.ReadFrom(io.LimitReader(resp.Body, maxPageBytes)); err != nil {
+		return storage.ListResult{}, broken(resp.Request.Context(), err)
+	}
+	if body.Len() == maxPageBytes {
+		return storage.ListResult{}, &storage.Error{Cause: fmt.Sprintf("a page of the listing exceeds %d MiB", maxPageBytes>>20), Hint: "check the endpoint"}
+	}
+	page, err := Decode(body.Bytes(), decode)
+	if err == nil && page.Token != "" && page.Token == req.Token {
+		err = errors.New("its continuation token does not advance")
+	}
+	if err != nil {
+		cause := fmt.Sprintf("the reply of %s is not a listing: %v", resp.Request.URL.Host, err)
+		return storage.ListResult{}, &storage.Error{Kind: storage.ErrTransient, Cause: cause, Hint: "check the endpoint and any proxy"}
+	}
+	return page, nil
+}
+
+// DropStart removes the start key from a page of a store whose start is inclusive.
+func DropStart(page *storage.ListResult, req storage.ListRequest) {
+	if len(page.Objects) > 0 && page.Objects[0].Key == req.StartAfter {
+		page.Objects = page.Objects[1:]
+	}
+}
+
+// Limit returns the number of entries to ask for.
+func Limit(req storage.ListRequest, pageSize int) int {
+	if req.Limit > 0 {
+		return min(req.Limit, pageSize)
+	}
+	return pageSize
+}
