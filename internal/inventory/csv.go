@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -90,10 +89,32 @@ func (s *csvShard) object() (object storage.Object, err error) {
 	if object.Size, err = parseSize(s.row[listrow.Size], object.IsDir); err != nil {
 		return object, err
 	}
-	if s.sink.inv.escapedCSV && (strings.IndexByte(object.Key, '%') >= 0 || strings.IndexByte(object.Key, '+') >= 0) {
-		object.Key, err = url.QueryUnescape(object.Key)
+	if s.sink.inv.escapedCSV {
+		object.Key, err = unescape(object.Key)
 	}
 	return object, err
+}
+
+// unescape is url.QueryUnescape, which would take over a third of a shard's time, copying the runs
+// between escapes whole.
+func unescape(escaped string) (string, error) {
+	run, rest, found := strings.Cut(strings.ReplaceAll(escaped, "+", " "), "%")
+	if !found {
+		return run, nil
+	}
+	var key strings.Builder
+	key.Grow(len(escaped))
+	for found {
+		code, err := strconv.ParseUint(rest[:min(2, len(rest))], 16, 8)
+		if err != nil || len(rest) < 2 {
+			return "", fmt.Errorf("the key %q is not URL-encoded", escaped)
+		}
+		key.WriteString(run)
+		key.WriteByte(byte(code))
+		run, rest, found = strings.Cut(rest[2:], "%")
+	}
+	key.WriteString(run)
+	return key.String(), nil
 }
 
 func parseSize(cell string, isDir bool) (int64, error) {
