@@ -1,0 +1,107 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lakescan/lakescan/internal/rules"
+	"github.com/lakescan/lakescan/report"
+)
+
+// Filter narrows a report. The zero value keeps everything.
+type Filter struct {
+	// Since leaves out earlier runs. Later ones are still compared with them.
+	Since time.Time
+	// Tables holds patterns for rules.Match.
+	Tables []string
+}
+
+func (f Filter) drops(table string) bool {
+	return len(f.Tables) > 0 && !slices.ContainsFunc(f.Tables, func(pattern string) bool { return rules.Match(pattern, table) })
+}
+
+// Report says what each run changed, and how each table grew.
+func (h *History) Report(filter Filter) *report.History {
+	result := &report.History{Schema: report.Schema, Runs: []report.Run{}, Tables: []report.Trend{}, Warnings: h.Warnings}
+	known, previous, trends := state{}, map[string]*run{}, map[string]*report.Trend{}
+	for _, whole := range h.runs {
+		r := *whole
+		if len(filter.Tables) > 0 {
+			r.Tables = slices.DeleteFunc(slices.Clone(r.Tables), func(t table) bool { return filter.drops(t.Location) })
+		}
+		before := previous[r.job()]
+		previous[r.job()] = whole
+		changes := known.advance(&r, before == nil)
+		if r.Started.Before(filter.Since) {
+			continue
+		}
+		result.Runs = append(result.Runs, describe(&r, before, changes))
+		addPoints(trends, &r, result.Runs)
+	}
+	for location, trend := range trends {
+		trend.Gone = known[location] == nil
+		result.Tables = append(result.Tables, *trend)
+	}
+	slices.SortFunc(result.Tables, func(a, b report.Trend) int { return cmp.Compare(a.Location, b.Location) })
+	return result
+}
+
+func describe(r, before *run, changes []report.Change) report.Run {
+	described := report.Run{
+		File: r.file, Started: r.Started, Locations: r.Locations, Complete: r.Complete, First: before == nil,
+		Settings: r.Settings, Tables: len(r.Tables), Changes: changes,
+	}
+	if before != nil {
+		described.SettingsChanged = differences(before.Settings, r.Settings)
+	}
+	if !r.Complete {
+		return described
+	}
+	var files, partitions int64
+	for _, t := range r.Tables {
+		if t.counted() {
+			files += *t.Files
+		}
+		if t.Read.Partitions != nil {
+			partitions += *t.Read.Partitions
+		}
+	}
+	described.Files, described.Partitions = &files, &partitions
+	return described
+}
+
+// addPoints extends the trends by a run, which is the last of runs.
+func addPoints(trends map[string]*report.Trend, r *run, runs []report.Run) {
+	// Most tables were last seen in the same run, so its settings are compared once.
+	differs := map[int]bool{}
+	for _, t := range r.Tables {
+		if !t.counted() {
+			continue
+		}
+		point := report.Point{Run: len(runs) - 1, Files: *t.Files, Bytes: *t.Bytes, Partitions: t.Read.Partitions}
+		trend := trends[t.Location]
+		if trend == nil {
+			trends[t.Location] = &report.Trend{Location: t.Location, Points: []report.Point{point}}
+			continue
+		}
+		last := trend.Points[len(trend.Points)-1]
+		if _, compared := differs[last.Run]; !compared {
+			differs[last.Run] = len(differences(runs[last.Run].Settings, r.Settings)) > 0
+		}
+		point.SettingsChanged = differs[last.Run]
+		trend.Points = append(trend.Points, point)
+	}
+}
+
+// Latest returns the changes of each job's newest run, among the runs since a time.
+func Latest(h *report.History, since time.Time) (changes []report.Change) {
+	var taken [][]string
+	for _, r := range slices.Backward(h.Runs) {
+		if !r.Started.Before(since) && !slices.ContainsFunc(taken, func(locations []string) bool { return slices.Equal(locations, r.Locations) }) {
+			taken, changes = append(taken, r.Locations), append(changes, r.Changes...)
+		}
+	}
+	slices.SortFunc(changes, worstFirst)
+	return changes
+}

@@ -1,0 +1,79 @@
+package report
+
+import "time"
+
+// History is what changed over some saved scans.
+type History struct {
+	Schema int `json:"schema"`
+	// Runs come oldest first.
+	Runs []Run `json:"runs"`
+	// Tables come by location.
+	Tables []Trend `json:"tables"`
+	// Warnings name the files that were left out.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Run is one saved scan. Runs of the same locations and patterns are one job.
+type Run struct {
+	// File is the report's name in the history's folder.
+	File      string    `json:"file,omitempty"`
+	Started   time.Time `json:"started"`
+	Locations []string  `json:"locations"`
+	Complete  bool      `json:"complete"`
+	// First marks the first run of a job. Its findings are not called new.
+	First    bool     `json:"first,omitempty"`
+	Settings Settings `json:"settings"`
+	// SettingsChanged says how Settings differ from those of the job's previous run: "cores 8 → 16".
+	SettingsChanged []string `json:"settings_changed,omitempty"`
+	Tables          int      `json:"tables"`
+	// Files and Partitions are sums over the tables. An incomplete run has none.
+	Files      *int64 `json:"files,omitempty"`
+	Partitions *int64 `json:"partitions,omitempty"`
+	// Changes are against what earlier runs saw of each table.
+	Changes []Change `json:"changes"`
+}
+
+// Status is the way in which something changed.
+type Status string
+
+// The statuses. Only a complete run can show the last three.
+const (
+	StatusNew        Status = "new"
+	StatusWorse      Status = "worse"
+	StatusSuppressed Status = "suppressed"
+	StatusBetter     Status = "better"
+	StatusFixed      Status = "fixed"
+	StatusGone       Status = "gone"
+)
+
+// Change is a change to one finding, or a table that is gone.
+type Change struct {
+	Table  string `json:"table"`
+	Status Status `json:"status"`
+	Code   string `json:"code,omitempty"`
+	// Severity, Message and WastedBytes are the finding's in this run. A fixed finding has none.
+	Severity    Severity `json:"severity,omitempty"`
+	Message     string   `json:"message,omitempty"`
+	WastedBytes *int64   `json:"wasted_bytes,omitempty"`
+	// SeverityBefore and WastedBytesBefore are what it was compared with. A new finding has none.
+	SeverityBefore    Severity `json:"severity_before,omitempty"`
+	WastedBytesBefore *int64   `json:"wasted_bytes_before,omitempty"`
+}
+
+// Trend is one table over the runs that saw all of it.
+type Trend struct {
+	Location string  `json:"location"`
+	Gone     bool    `json:"gone,omitempty"`
+	Points   []Point `json:"points"`
+}
+
+// Point is a table in one run.
+type Point struct {
+	// Run is an index into the history's Runs.
+	Run        int    `json:"run"`
+	Files      int64  `json:"files"`
+	Bytes      int64  `json:"bytes"`
+	Partitions *int64 `json:"partitions,omitempty"`
+	// SettingsChanged is set when the previous point was planned under other settings.
+	SettingsChanged bool `json:"settings_changed,omitempty"`
+}
