@@ -1,0 +1,101 @@
+// Package csv renders results for spreadsheets. Columns are only ever added, at the end.
+package csv
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/report"
+)
+
+var scanHeader = []string{
+	"location", "kind", "format", "severity", "findings", "suppressed", "wasted_bytes", "files", "bytes", "directories",
+	"median_file_bytes", "partitions", "accuracy", "empty_partitions", "files_after_compaction", "partitions_after_compaction",
+	"complete", "scan_complete", "started", "spark_version", "cores",
+}
+
+// Scan writes a row for each table, and one of kind "unlisted" for each range that was missed.
+func Scan(w io.Writer, scan *report.Scan) error {
+	rows := [][]string{scanHeader}
+	add := func(cells map[string]string) {
+		cells["scan_complete"] = strconv.FormatBool(scan.Complete)
+		cells["started"] = scan.Started.UTC().Format(time.RFC3339)
+		cells["spark_version"], cells["cores"] = scan.Settings.SparkVersion, strconv.Itoa(scan.Settings.Cores)
+		row := make([]string, len(scanHeader))
+		for i, column := range scanHeader {
+			row[i] = text(cells[column])
+		}
+		rows = append(rows, row)
+	}
+	for i := range scan.Tables {
+		add(tableCells(&scan.Tables[i]))
+	}
+	for _, gap := range scan.Unlisted {
+		add(map[string]string{"location": gap.Location, "kind": "unlisted", "complete": "false"})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func tableCells(t *report.Table) map[string]string {
+	var open, suppressed []string
+	for _, f := range t.Findings {
+		if f.Suppressed == nil {
+			open = append(open, f.Code)
+		} else {
+			suppressed = append(suppressed, f.Code)
+		}
+	}
+	cells := map[string]string{
+		"location": t.Location, "kind": string(t.Kind), "format": t.Format, "severity": string(t.Severity()),
+		"findings": strings.Join(open, " "), "suppressed": strings.Join(suppressed, " "), "wasted_bytes": number(&t.WastedBytes),
+		"files": number(t.Files), "bytes": number(t.Bytes), "complete": strconv.FormatBool(t.Complete),
+	}
+	if t.Files != nil {
+		cells["directories"] = number(&t.Directories)
+	}
+	if t.Sizes != nil {
+		cells["median_file_bytes"] = number(&t.Sizes.P50)
+	}
+	if t.Read != nil {
+		cells["partitions"], cells["accuracy"] = number(&t.Read.Partitions), string(t.Read.Accuracy)
+		cells["empty_partitions"] = number(t.Read.EmptyPartitions)
+	}
+	if t.Compacted != nil {
+		cells["files_after_compaction"], cells["partitions_after_compaction"] = number(&t.Compacted.Files), number(&t.Compacted.Partitions)
+	}
+	return cells
+}
+
+// History writes a row for each table in each run that saw all of it.
+func History(w io.Writer, history *report.History) error {
+	rows := [][]string{{"location", "started", "files", "bytes", "partitions", "settings_changed"}}
+	for _, trend := range history.Tables {
+		for _, p := range trend.Points {
+			rows = append(rows, []string{
+				text(trend.Location), history.Runs[p.Run].Started.UTC().Format(time.RFC3339),
+				number(&p.Files), number(&p.Bytes), number(p.Partitions), strconv.FormatBool(p.SettingsChanged),
+			})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func number(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.FormatInt(*n, 10)
+}
+
+// text keeps a cell on one line, and keeps a spreadsheet from taking it for a formula.
+func text(cell string) string {
+	cell = human.Printable(cell)
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,59 @@
+// squarify lays out items, largest first, in strips that keep each near to a square.
+function squarify(items, width, height) {
+  const scale = (width * height) / sum(items, (item) => item.weight);
+  let x = 0, y = 0;
+  for (let start = 0, end; start < items.length; start = end) {
+    const side = Math.min(width, height);
+    let area = 0, best = Infinity;
+    for (end = start; end < items.length; end++) {
+      const wider = area + items[end].weight * scale;
+      const square = (wider / side) ** 2;
+      const worst = Math.max((items[start].weight * scale) / square, square / (items[end].weight * scale));
+      if (worst > best) break;
+      [area, best] = [wider, worst];
+    }
+    const depth = area / side, upright = width >= height;
+    let along = 0;
+    for (const item of items.slice(start, end)) {
+      const length = (item.weight * scale) / depth;
+      item.box = upright ? [x, y + along, depth, length] : [x + along, y, length, depth];
+      along += length;
+    }
+    if (upright) [x, width] = [x + depth, width - depth];
+    else [y, height] = [y + depth, height - depth];
+  }
+}
+
+function makeTreemap(node, onPick) {
+  let tiles = new Map();
+
+  function tile({ entry, box: [left, top, width, height] }, measure) {
+    const volume = entry.files === undefined ? entry.table.storage.listed : entry;
+    const amount = measure === "partitions" ? plural(entry.partitions, "partition") : `${bytes(volume.bytes)}, ${plural(volume.files, "file")}`;
+    const named = width > 56 && height > 28;
+    const made = el("div", { class: `tile ${entry.health}${named ? " named" : ""}`, title: `${entry.name}: ${entry.health}, ${amount}` },
+      named && el("b", {}, entry.name), named && height > 46 && el("span", {}, amount));
+    made.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+    made.onclick = () => onPick(entry);
+    return made;
+  }
+
+  return {
+    draw(measure) {
+      const items = entries
+        .map((entry) => ({ entry, weight: entry[measure] ?? entry.table.storage.listed[measure === "padded" ? "bytes" : measure] }))
+        .filter((item) => item.weight > 0)
+        .sort((a, b) => b.weight - a.weight);
+      squarify(items, node.clientWidth, node.clientHeight);
+      tiles = new Map(items.map((item) => [item.entry, tile(item, measure)]));
+      show(node, [...tiles.values()]);
+    },
+    mark(matches, picked) {
+      const matched = new Set(matches);
+      for (const [entry, made] of tiles) {
+        made.classList.toggle("dimmed", !matched.has(entry));
+        made.classList.toggle("picked", entry === picked);
+      }
+    },
+  };
+}

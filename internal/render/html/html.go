@@ -1,0 +1,100 @@
+// Package html renders a scan as one page that needs no other file and no network.
+package html
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/report"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// maxPoints bounds a table's trend, so that the page does not grow with the history.
+const maxPoints = 60
+
+// data is what the page's script reads.
+type data struct {
+	Scan    *report.Scan    `json:"scan"`
+	Changes []report.Change `json:"changes"`
+	// Trends holds, by table, points of [Unix time, files, partitions or -1, 1 if the settings changed].
+	Trends map[string][][4]int64 `json:"trends"`
+}
+
+// Scan writes the page. history and changes, which give trends and news, may be nil.
+func Scan(w io.Writer, scan *report.Scan, history *report.History, changes []report.Change) error {
+	page, err := template.ParseFS(assets, "assets/page.html")
+	if err != nil {
+		return err
+	}
+	style, err := join("page.css", "charts.css")
+	if err != nil {
+		return err
+	}
+	script, err := join("dom.js", "model.js", "treemap.js", "list.js", "charts.js", "detail.js", "main.js")
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, map[string]any{
+		"Title": human.Printable(strings.Join(scan.Locations, ", ")),
+		// Should a name ever get through as markup, the browser still runs and fetches nothing.
+		"Policy": fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'", hash(style), hash(script)),
+		"Style":  template.CSS(style),
+		"Script": template.JS(script),
+		"Data":   data{scan, changes, trends(history)},
+	})
+}
+
+// join concatenates assets as a browser will see them: a checkout on Windows may hold CRLF.
+func join(names ...string) (string, error) {
+	var joined strings.Builder
+	for _, name := range names {
+		content, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			return "", err
+		}
+		joined.WriteString(strings.ReplaceAll(string(content), "\r\n", "\n"))
+	}
+	return joined.String(), nil
+}
+
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// trends thins each table's points evenly. It keeps the first, and the last two, which give the latest growth.
+func trends(history *report.History) map[string][][4]int64 {
+	if history == nil {
+		return nil
+	}
+	all := make(map[string][][4]int64, len(history.Tables))
+	for _, trend := range history.Tables {
+		var kept [][4]int64
+		var settingsChanged int64
+		step := len(trend.Points)/(maxPoints-2) + 1
+		for i, p := range trend.Points {
+			if p.SettingsChanged {
+				settingsChanged = 1
+			}
+			if i%step != 0 && i < len(trend.Points)-2 {
+				continue
+			}
+			partitions := int64(-1)
+			if p.Partitions != nil {
+				partitions = *p.Partitions
+			}
+			kept = append(kept, [4]int64{history.Runs[p.Run].Started.Unix(), p.Files, partitions, settingsChanged})
+			settingsChanged = 0
+		}
+		all[trend.Location] = kept
+	}
+	return all
+}

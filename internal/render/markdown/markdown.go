@@ -1,0 +1,148 @@
+// Package markdown renders a scan for a job summary, a ticket or a wiki.
+package markdown
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/report"
+)
+
+// These keep the page of a large lake short enough to read, and to post.
+const (
+	maxRows     = 200
+	maxDetailed = 25
+	maxListed   = 25
+)
+
+type page struct{ strings.Builder }
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+// Scan writes a scan, and what changed since the run before it, if that is known.
+func Scan(w io.Writer, scan *report.Scan, changes []report.Change) error {
+	p := new(page)
+	p.summary(scan)
+	p.changes(changes)
+	p.tables(scan.Tables)
+	sick := slices.DeleteFunc(slices.Clone(scan.Tables), func(t report.Table) bool { return len(t.Findings)+len(t.Warnings) == 0 })
+	if len(sick) > 0 {
+		p.line("\n## Findings")
+	}
+	each(p, sick, maxDetailed, "table", p.findings)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// each shows the first items, and counts the rest.
+func each[T any](p *page, items []T, limit int, noun string, show func(T)) {
+	for _, item := range items[:min(limit, len(items))] {
+		show(item)
+	}
+	if len(items) > limit {
+		p.line("\nNot shown: %s. The JSON and HTML reports have all.", human.Plural(len(items)-limit, "more "+noun))
+	}
+}
+
+func (p *page) summary(scan *report.Scan) {
+	locations := make([]string, len(scan.Locations))
+	for i, location := range scan.Locations {
+		locations[i] = code(location)
+	}
+	counts := map[report.Severity]int{}
+	for _, t := range scan.Tables {
+		counts[t.Severity()]++
+	}
+	p.line("# Scan of %s\n", strings.Join(locations, ", "))
+	p.line("%s: **%s critical, %s with warnings**. %s, %s.\n", human.Plural(len(scan.Tables), "table"),
+		human.Count(counts[report.Critical]), human.Count(counts[report.Warning]), human.Plural(scan.Objects, "object"), human.Bytes(scan.Bytes))
+	settings := fmt.Sprintf("Spark %s on %s", scan.Settings.SparkVersion, human.Plural(scan.Settings.Cores, "core"))
+	if len(scan.Settings.Assumed) > 0 {
+		settings += " (assumed: " + strings.Join(scan.Settings.Assumed, ", ") + ")"
+	}
+	p.line("Started %s UTC, for %s.", scan.Started.UTC().Format(time.DateTime), prose(settings))
+	if l := scan.Listing; l != nil && l.Taken.IsZero() {
+		p.line("\nFiles are as in %s, whose age is unknown.", code(l.Path))
+	} else if l != nil {
+		p.line("\nFiles are as in %s, taken %s UTC.", code(l.Path), l.Taken.UTC().Format(time.DateTime))
+	}
+	if !scan.Complete {
+		p.line("\n> **Incomplete.** Counts may be too low, and tables and findings may be missing.")
+	}
+	each(p, scan.Unlisted, maxListed, "range", func(gap report.Gap) { p.line("\n> Not listed in %s: %s", code(gap.Location), prose(gap.Cause)) })
+	each(p, scan.Warnings, maxListed, "warning", func(warning string) { p.line("\n> Warning: %s", prose(warning)) })
+}
+
+func (p *page) changes(changes []report.Change) {
+	if len(changes) > 0 {
+		p.line("\n## Changes\n")
+	}
+	each(p, changes, maxListed, "change", func(c report.Change) {
+		p.line("- **%s** %s", c.Status, strings.TrimSpace(code(c.Table)+" "+prose(c.Code)))
+	})
+}
+
+func (p *page) tables(tables []report.Table) {
+	if len(tables) == 0 {
+		return
+	}
+	p.line("\n## Tables, worst first\n")
+	p.line("%s", row("Table", "Kind", "Health", "Files", "Size", "Partitions", "Compacted"))
+	p.line("| --- | --- | --- | ---: | ---: | ---: | ---: |")
+	each(p, tables, maxRows, "table", func(t report.Table) {
+		files, size, partitions, compacted := "unknown", "unknown", "unknown", ""
+		if t.Files != nil && t.Bytes != nil {
+			files, size = human.Count(*t.Files), human.Bytes(*t.Bytes)
+		}
+		if t.Read != nil {
+			if partitions = human.Count(t.Read.Partitions); t.Read.Accuracy != report.Exact {
+				partitions = "about " + partitions
+			}
+		}
+		if t.Compacted != nil {
+			compacted = "about " + human.Plural(t.Compacted.Partitions, "partition")
+		}
+		p.line("%s", row(code(t.Location), prose(strings.TrimSpace(string(t.Kind)+" "+t.Format)), health(&t), files, size, partitions, compacted))
+	})
+}
+
+func health(t *report.Table) string {
+	severity := t.Severity()
+	switch alarms := severity.AtLeast(report.Warning); {
+	case alarms && t.Complete:
+		return "**" + string(severity) + "**"
+	case alarms:
+		return "**" + string(severity) + "**, incomplete"
+	case !t.Complete:
+		return "incomplete"
+	case t.Files == nil:
+		return "unknown"
+	case slices.ContainsFunc(t.Findings, func(f report.Finding) bool { return f.Suppressed != nil }):
+		return "suppressed"
+	}
+	return "ok"
+}
+
+func (p *page) findings(t report.Table) {
+	p.line("\n### %s", code(t.Location))
+	for _, f := range t.Findings {
+		p.line("\n**Finding** %s (%s): %s", code(f.Code), prose(string(f.Severity)), prose(f.Message))
+		if s := f.Suppressed; s != nil {
+			until := ""
+			if !s.Expires.IsZero() {
+				until = " until " + s.Expires.Format(time.DateOnly)
+			}
+			p.line("\nSuppressed%s: %s", until, prose(s.Reason))
+			continue
+		}
+		p.line("\nFix: %s", prose(f.Fix))
+		if f.Command != "" {
+			p.line("\n%s", block(f.Command))
+		}
+	}
+	each(p, t.Warnings, maxListed, "warning", func(warning string) { p.line("\nWarning: %s", prose(warning)) })
+}

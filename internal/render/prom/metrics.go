@@ -1,0 +1,141 @@
+// Package prom renders a scan as Prometheus metrics, for the textfile collector or a Pushgateway.
+package prom
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/report"
+)
+
+const (
+	// maxTables and maxLabelRunes bound what one scan can add to a Prometheus server.
+	maxTables     = 2000
+	maxLabelRunes = 200
+
+	// lakeLabel tells the series of one job from those of another.
+	lakeLabel          = "lake"
+	lastCompleteMetric = "lakescan_last_complete_scan_timestamp_seconds"
+)
+
+// gauges registers a gauge the first time that it is set, so that what is unknown is absent.
+type gauges struct {
+	registerer prometheus.Registerer
+	byName     map[string]*prometheus.GaugeVec
+}
+
+// set takes labels as pairs of name and value.
+func (g gauges) set(name, help string, value float64, labels ...string) {
+	var names, values []string
+	for pair := range slices.Chunk(labels, 2) {
+		names, values = append(names, pair[0]), append(values, labelValue(pair[1]))
+	}
+	if g.byName[name] == nil {
+		g.byName[name] = prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, names)
+		g.registerer.MustRegister(g.byName[name])
+	}
+	g.byName[name].WithLabelValues(values...).Set(value)
+}
+
+// gather returns a scan's metrics. lastComplete stands in for the scan's own start if it is incomplete.
+func gather(scan *report.Scan, lastComplete time.Time, labels prometheus.Labels) prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	g := gauges{prometheus.WrapRegistererWith(labels, registry), map[string]*prometheus.GaugeVec{}}
+	if scan.Complete {
+		lastComplete = scan.Started
+		g.set("lakescan_listed_objects", "Objects under the locations.", float64(scan.Objects))
+		g.set("lakescan_listed_bytes", "Size of the objects under the locations.", float64(scan.Bytes))
+	}
+	if !lastComplete.IsZero() {
+		g.set(lastCompleteMetric, "When the last complete scan started.", float64(lastComplete.Unix()))
+	}
+	g.set("lakescan_scan_timestamp_seconds", "When the scan started.", float64(scan.Started.Unix()))
+	g.set("lakescan_scan_complete", "1 if the scan saw everything, else 0.", flag(scan.Complete))
+	g.set("lakescan_scan_duration_seconds", "How long the scan took.", scan.Seconds)
+	for kind, count := range map[string]int64{"list": scan.Requests.List, "get": scan.Requests.Get} {
+		g.set("lakescan_scan_requests", "Requests that the scan made.", float64(count), "kind", kind)
+	}
+	if scan.Listing != nil && !scan.Listing.Taken.IsZero() {
+		g.set("lakescan_listing_timestamp_seconds", "When the inventory or saved listing was taken.", float64(scan.Listing.Taken.Unix()))
+	}
+	g.tables(scan.Tables)
+	return registry
+}
+
+func (g gauges) tables(tables []report.Table) {
+	counts := map[string]int{"none": 0, "info": 0, "warning": 0, "critical": 0}
+	for i := range tables {
+		if severity := tables[i].Severity(); severity == "" {
+			counts["none"]++
+		} else {
+			counts[string(severity)]++
+		}
+		if i < maxTables {
+			g.table(&tables[i])
+		}
+	}
+	for severity, count := range counts {
+		g.set("lakescan_tables", "Tables by their worst finding that is not suppressed.", float64(count), "severity", severity)
+	}
+	g.set("lakescan_tables_omitted", "Tables that have no series of their own; the worst tables have theirs.", float64(max(0, len(tables)-maxTables)))
+}
+
+func (g gauges) table(t *report.Table) {
+	set := func(name, help string, value *int64) {
+		if value != nil {
+			g.set(name, help, float64(*value), "table", t.Location)
+		}
+	}
+	g.set("lakescan_table_complete", "1 if the scan saw all of the table, else 0.", flag(t.Complete), "table", t.Location)
+	for _, f := range t.Findings {
+		if f.Suppressed == nil {
+			g.set("lakescan_table_finding", "1 for each finding that is not suppressed.", 1, "table", t.Location, "code", f.Code, "severity", string(f.Severity))
+		}
+	}
+	// A partial count would look like a table that shrank, and the next like one that grew.
+	if !t.Complete {
+		return
+	}
+	set("lakescan_table_files", "Live data files.", t.Files)
+	set("lakescan_table_bytes", "Size of the live data files.", t.Bytes)
+	set("lakescan_table_wasted_bytes", "Waste of the findings that alarm, by which tables are ranked.", &t.WastedBytes)
+	if t.Read != nil {
+		set("lakescan_table_partitions", "Partitions in a full read.", &t.Read.Partitions)
+	}
+}
+
+func flag(on bool) float64 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// lake names a scan's job by what it was asked to look at.
+func lake(scan *report.Scan) string {
+	name := strings.Join(slices.Sorted(slices.Values(scan.Locations)), ",")
+	for _, pattern := range scan.Include {
+		name += " +" + pattern
+	}
+	for _, pattern := range scan.Exclude {
+		name += " -" + pattern
+	}
+	return labelValue(name)
+}
+
+// labelValue keeps a name printable and short. One that had to change gets a hash, to stay distinct.
+func labelValue(name string) string {
+	runes := []rune(human.Printable(name))
+	if len(runes) <= maxLabelRunes && string(runes) == name {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	hash := fmt.Sprintf("~%x", sum[:4])
+	return string(runes[:min(len(runes), maxLabelRunes-len(hash))]) + hash
+}

@@ -1,0 +1,53 @@
+package prom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/push"
+
+	"github.com/lakescan/lakescan/report"
+)
+
+// pushTimeout fits inside the 30 seconds that Kubernetes leaves after SIGTERM.
+const pushTimeout = 15 * time.Second
+
+// Gateway is a Pushgateway. Its credentials are kept apart from its address, which errors show.
+type Gateway struct {
+	address string
+	user    *url.Userinfo
+}
+
+// ParseGateway reads a URL, which may hold a user and a password.
+func ParseGateway(text string) (*Gateway, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("write the Pushgateway's URL as http://HOST:9091 or https://USER:PASSWORD@HOST")
+	}
+	user := u.User
+	u.User = nil
+	return &Gateway{u.String(), user}, nil
+}
+
+// Push sends a scan's metrics as the group of its job, even if ctx has ended. An incomplete scan
+// replaces only the metrics that it has, so the gateway keeps the time of the last complete one.
+func (g *Gateway) Push(ctx context.Context, scan *report.Scan) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pushTimeout)
+	defer cancel()
+	pusher := push.New(g.address, "lakescan").Grouping(lakeLabel, lake(scan)).Gatherer(gather(scan, time.Time{}, nil))
+	if g.user != nil {
+		password, _ := g.user.Password()
+		pusher.BasicAuth(g.user.Username(), password)
+	}
+	send := pusher.AddContext
+	if scan.Complete {
+		send = pusher.PushContext
+	}
+	if err := send(ctx); err != nil {
+		return fmt.Errorf("no metrics reached the Pushgateway; check its URL: %w", err)
+	}
+	return nil
+}
