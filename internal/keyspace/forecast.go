@@ -11,6 +11,7 @@ type cell struct {
 	chance float64 // that it holds any key
 	keys   float64 // how many it holds if it does
 	proven bool    // whether keys have been seen to differ at its place
+	named  bool
 }
 
 // forecast is a guess at the rest of a range, nearest cell first.
@@ -48,7 +49,8 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 			f.near = max(0, sibling-own) * Near
 			ahead = f.near
 		}
-		chances, proven := m.chances(l.at, last, depth)
+		at := l.at.in(last, depth)
+		chances, proven := m.chances(at, last, depth)
 		end := len(m.sorted)
 		if depth == top && depth < len(through) {
 			end = m.rank[through[depth]]
@@ -60,9 +62,9 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 				chance *= trust
 			}
 			all += chance
-			if rank > m.rank[last[depth]] && rank < end && chance > 0 {
+			if rank > m.rank[last[depth]] && rank < end && chance > 1e-4 {
 				younger += chance
-				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven})
+				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven, at.style == name})
 			}
 		}
 		if !proven && all > trust {
@@ -119,55 +121,4 @@ func (m *model) siblingSize(keys []storage.Object, depth int, lastSize float64, 
 		total, children = total+max(lastSize, own), children+1
 	}
 	return max(total/children, (total+first)/(children+1), min(first, first/children)), own
-}
-
-// chances returns, for each byte, how likely a sibling of key[:depth+1] is to end in it, and whether
-// keys have been seen to differ at that place.
-func (m *model) chances(at place, key string, depth int) (chances [256]float64, proven bool) {
-	t := m.tallies[at]
-	if t == nil {
-		t = new(tally)
-	}
-	own := key[depth]
-	prior := classPrior(key, depth, at.offset)
-	letters := m.alphabets[at.word]
-	if letters == nil || letters.size < int(MinLetters) || !letters.has[own] {
-		letters = new(alphabet)
-	}
-	for c := range chances {
-		class := classOf[c]
-		if class == control || byte(c) == own || (class == continuation) != (classOf[own] == continuation) {
-			continue
-		}
-		chance := prior[class]
-		if letters.has[c] {
-			chance = max(chance, PLetters)
-		}
-		chance = (float64(t.classFound[class]) + Beta*chance) / (float64(t.classPassed[class]) + Beta)
-		chances[c] = (float64(t.found[c]) + Alpha*chance) / (float64(t.passed[c]) + Alpha)
-	}
-	return chances, t.branches > 0
-}
-
-// classPrior is the chance of each sibling before any has been seen. Digits count, hashes vary, and
-// words stay as they are, though another word may follow.
-func classPrior(key string, depth, offset int) (prior [classes]float64) {
-	rare := PRare
-	if offset == 0 {
-		rare = PRare0
-	}
-	prior = [classes]float64{punctuation: rare / 10, digit: rare, lowerHex: rare, lower: rare, upperHex: rare / 4, upper: rare / 4, continuation: rare, lead: rare / 10}
-	if classOf[key[depth]] == digit {
-		prior[digit] = PDigit
-	}
-	var word [classes]bool
-	for i := depth - offset; i < len(key) && classOf[key[i]] > punctuation; i++ {
-		word[classOf[key[i]]] = true
-	}
-	for _, hex := range []class{lowerHex, upperHex} {
-		if word[digit] && word[hex] && !word[lower] && !word[upper] {
-			prior[digit], prior[hex] = PDigit, PDigit
-		}
-	}
-	return prior
 }

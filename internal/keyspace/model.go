@@ -3,79 +3,25 @@ package keyspace
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/lakescan/lakescan/storage"
 )
 
-// class groups the bytes that tend to stand in for each other in a name.
-type class uint8
-
-const (
-	control class = iota
-	punctuation
-	digit
-	lowerHex
-	lower
-	upperHex
-	upper
-	continuation
-	lead
-	classes
-)
-
-var classOf = func() (table [256]class) {
-	for _, span := range []struct {
-		first, last int
-		class       class
-	}{
-		{' ', '~', punctuation}, {'0', '9', digit}, {'a', 'f', lowerHex}, {'g', 'z', lower}, {'A', 'F', upperHex},
-		{'G', 'Z', upper}, {0x80, 0xBF, continuation}, {0xC2, 0xF4, lead},
-	} {
-		for c := span.first; c <= span.last; c++ {
-			table[c] = span.class
-		}
-	}
-	return table
-}()
-
-// place names a position in a way that carries over from one key to its cousins: by the
-// punctuation before it, and by its offset in the word. The month of "dt=2024-03-09/" has
-// the same place in every key, however long the names above it are.
-type place struct {
-	word   uint64
-	offset int
-}
-
-func (p place) next(c byte) place {
-	if classOf[c] <= punctuation {
-		return place{word: (p.word^uint64(c))*1099511628211 + 1}
-	}
-	return place{p.word, p.offset + 1}
-}
-
-// tally counts, for each byte at one place, how often a listing passed over it after an earlier
+// tally counts, for each byte at one place, how often a listing passed over it after an elder
 // sibling, and how often keys were there.
 type tally struct {
-	passed, found           [256]float32
-	classPassed, classFound [classes]float32
-	branches                int
+	// steps holds, by rank, the change in the times passed. A running sum gives the times.
+	steps    [257]int32
+	found    [256]int32
+	branches int
 }
 
-// alphabet is the set of bytes in which siblings have differed.
-type alphabet struct {
-	has  [256]bool
-	size int
-}
+// node is the same record for one prefix, where each byte is passed once.
+type node struct{ passed, found byteSet }
 
-func (a *alphabet) add(c byte) {
-	if !a.has[c] {
-		a.has[c] = true
-		a.size++
-	}
-}
-
-// Names with random punctuation make up places without end. The model starts afresh at this many.
-const maxPlaces = 2048
+// The model forgets a table that grows past these sizes, so its memory is bounded by a few megabytes.
+const maxPlaces, maxNodes = 4096, 16384
 
 // model is what the pages so far have shown of the keys, seen as a trie of bytes.
 type model struct {
@@ -83,11 +29,12 @@ type model struct {
 	rank   [256]int  // the inverse
 
 	tallies   map[place]*tally
-	alphabets map[uint64]*alphabet
+	alphabets map[word]byteSet // the bytes in which siblings have differed
+	nodes     map[string]*node // only those that span pages
 }
 
 func newModel(order storage.Order) *model {
-	m := &model{tallies: map[place]*tally{}, alphabets: map[uint64]*alphabet{}}
+	m := &model{tallies: map[place]*tally{}, alphabets: map[word]byteSet{}, nodes: map[string]*node{}}
 	for c := range m.sorted {
 		m.sorted[c] = byte(c)
 	}
@@ -100,10 +47,11 @@ func newModel(order storage.Order) *model {
 
 // stretch is a part of the key space that has been listed in full.
 type stretch struct {
-	// after is its exclusive start, of which only the first few bytes may be worth learning from.
+	// after is its exclusive start: a cut, or as much of a key as names a large node.
 	after string
-	// invented says that after is a cut and not a key.
-	invented bool
+	cut   bool
+	// before is the key that after was taken from.
+	before string
 	// through is its inclusive end, or empty at the end of the prefix.
 	through string
 	// large is the fewest keys that make a node worth learning from.
@@ -116,50 +64,61 @@ func (m *model) learn(s stretch, keys []storage.Object, prefixBytes int) {
 		clear(m.tallies)
 		clear(m.alphabets)
 	}
+	if len(m.nodes) > maxNodes {
+		clear(m.nodes)
+	}
 	m.visit(&s, keys, prefixBytes, place{}, true, true)
 }
 
 // visit learns from one node. atStart and atEnd say that the stretch's bounds lie below it.
 func (m *model) visit(s *stretch, keys []storage.Object, depth int, at place, atStart, atEnd bool) {
 	atStart, atEnd = atStart && depth < len(s.after), atEnd && depth < len(s.through)
-	if !atStart && len(keys) < s.large {
-		return
-	}
 	for len(keys) > 0 && len(keys[0].Key) <= depth {
 		keys = keys[1:]
 	}
-	t := m.tallies[at]
-	if t == nil {
-		t = new(tally)
-		m.tallies[at] = t
+	if !atStart && len(keys) < s.large {
+		return
 	}
-	elder := -1 // the rank of the last child met
+	sample := s.before
+	if len(keys) > 0 {
+		sample = keys[len(keys)-1].Key
+	}
+	var children byteSet // but for the eldest
+	from, to := len(m.sorted), len(m.sorted)
 	if atStart {
 		c := s.after[depth]
 		n := m.count(keys, depth, c)
 		m.visit(s, keys[:n], depth+1, at.next(c), true, atEnd && s.through[depth] == c)
-		if elder = m.rank[c]; s.invented && depth == len(s.after)-1 {
-			m.pass(t, elder, elder+1)
-			if n > 0 {
-				m.branch(t, at, c, c)
+		if from = m.rank[c] + 1; s.cut && depth == len(s.after)-1 {
+			if from--; n > 0 {
+				children.add(c)
 			}
 		}
 		keys = keys[n:]
 	}
+	if atEnd {
+		to = m.rank[s.through[depth]]
+	}
 	for len(keys) > 0 {
 		c := keys[0].Key[depth]
-		n := max(1, m.count(keys, depth, c))
-		if elder >= 0 {
-			m.pass(t, elder+1, m.rank[c]+1)
-			m.branch(t, at, m.sorted[elder], c)
+		if m.rank[c] >= from {
+			children.add(c)
 		}
+		from, to = min(from, m.rank[c]+1), max(to, m.rank[c]+1)
+		n := max(1, m.count(keys, depth, c))
 		m.visit(s, keys[:n], depth+1, at.next(c), false, atEnd && s.through[depth] == c)
-		elder, keys = m.rank[c], keys[n:]
+		keys = keys[n:]
 	}
-	if atEnd && elder >= 0 {
-		m.pass(t, elder+1, m.rank[s.through[depth]])
-	} else if elder >= 0 {
-		m.pass(t, elder+1, len(m.sorted))
+	if from < to {
+		at = at.in(sample, depth)
+		m.notePlace(at, from, to, children)
+		if at.offset > 0 {
+			at.after = sample[depth-1]
+			m.notePlace(at, from, to, children)
+		}
+		if atStart || atEnd {
+			m.noteNode(sample[:depth], from, to, children)
+		}
 	}
 }
 
@@ -172,23 +131,41 @@ func (m *model) count(keys []storage.Object, depth int, c byte) int {
 	return sort.Search(len(keys), above)
 }
 
-func (m *model) pass(t *tally, fromRank, toRank int) {
-	for rank := fromRank; rank < toRank; rank++ {
-		c := m.sorted[rank]
-		t.passed[c]++
-		t.classPassed[classOf[c]]++
+// notePlace records that the ranks in [from, to) were passed, and which of their bytes had keys.
+func (m *model) notePlace(at place, from, to int, children byteSet) {
+	t := m.tallies[at]
+	if t == nil {
+		t = new(tally)
+		m.tallies[at] = t
 	}
+	t.steps[from]++
+	t.steps[to]--
+	if children == (byteSet{}) {
+		return
+	}
+	alphabet := m.alphabets[at.word]
+	for _, c := range m.sorted[from:to] {
+		if children.has(c) {
+			t.found[c]++
+			t.branches++
+			alphabet.add(c)
+		}
+	}
+	m.alphabets[at.word] = alphabet
 }
 
-func (m *model) branch(t *tally, at place, elder, c byte) {
-	t.found[c]++
-	t.classFound[classOf[c]]++
-	t.branches++
-	letters := m.alphabets[at.word]
-	if letters == nil {
-		letters = new(alphabet)
-		m.alphabets[at.word] = letters
+func (m *model) noteNode(prefix string, from, to int, children byteSet) {
+	n := m.nodes[prefix]
+	if n == nil {
+		if children == (byteSet{}) && to == len(m.sorted) {
+			return // the end of a node with one child, as most are
+		}
+		n = new(node)
+		m.nodes[strings.Clone(prefix)] = n
 	}
-	letters.add(elder)
-	letters.add(c)
+	for _, c := range m.sorted[from:to] {
+		if n.passed.add(c); children.has(c) {
+			n.found.add(c)
+		}
+	}
 }

@@ -20,6 +20,7 @@ type Range struct {
 	// Limit is the page size to ask for next, or 0 for a full page.
 	Limit int
 
+	before   string  // the last key listed, or the one that the range was cut after
 	depth    int     // how many bytes of After name a large node; 0 while After is a cut
 	expected float64 // pages
 	uncut    int     // pages listed since it was last cut
@@ -32,8 +33,9 @@ type Splitter struct {
 
 	mu       sync.Mutex
 	model    *model
-	pageSize int     // the most keys that a page has held
-	listed   int     // keys
+	pageSize int // the most keys that a page has held
+	listed   int // keys
+	requests int
 	open     int     // ranges
 	expected float64 // pages in all open ranges
 }
@@ -73,7 +75,7 @@ func (s *Splitter) Advance(r *Range, page []storage.Object, width int) []*Range 
 	defer s.mu.Unlock()
 	last := strings.Clone(page[len(page)-1].Key)
 	s.learn(r, page, last)
-	r.After, r.Limit = last, 0
+	r.After, r.before, r.Limit = last, last, 0
 	if len(page) < s.pageSize/4 {
 		return nil // too few keys to tell how densely they lie
 	}
@@ -85,9 +87,10 @@ func (s *Splitter) Advance(r *Range, page []storage.Object, width int) []*Range 
 
 func (s *Splitter) learn(r *Range, keys []storage.Object, through string) {
 	s.listed += len(keys)
+	s.requests++
 	s.pageSize = max(s.pageSize, len(keys))
-	known := stretch{after: r.After, invented: r.depth == 0, through: through, large: max(2, int(float64(s.pageSize)*Large))}
-	if !known.invented {
+	known := stretch{after: r.After, cut: r.After != r.before, before: r.before, through: through, large: max(2, int(float64(s.pageSize)*Large))}
+	if !known.cut {
 		known.after = r.After[:min(r.depth, len(r.After))]
 	}
 	s.model.learn(known, keys, s.prefixBytes)
@@ -115,15 +118,29 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 	s.expect(r, expected)
 
 	share := max(T0+T1*math.Pow(done, TPow), Fair*s.expected/float64(width))
-	boost := 1 + Boost*float64(r.uncut-1)
-	weigh := func(c cell) float64 { return min(share, boost*c.chance*min(c.keys/page, K*share)) }
+	over := max(1, (float64(s.requests)-done)/(W0+W1*done))
+	share *= math.Pow(over, WPow)
+	k := math.Pow(over, -WK)
+	boost := math.Pow(1+Boost, float64(min(r.uncut-1, 30)))
+	chanceBoost := math.Pow(boost, BPow)
+	weigh := func(c cell) float64 {
+		most, keys := K, c.keys
+		if c.named {
+			most, keys = KName, keys*NameSize
+		} else if !c.proven {
+			most = KUnproven
+		}
+		return min(share, min(1, c.chance*chanceBoost)*min(boost*keys/page, max(1, most*k)*share))
+	}
 	total := f.near / page
 	for _, c := range f.cells {
 		total += weigh(c)
 	}
-	if total < Small {
-		r.Limit = s.pageSize / 4
-	}
+	defer func() {
+		if r.expected < Small {
+			r.Limit = s.pageSize / 4
+		}
+	}()
 	n := min(int(total/share+Round), width-s.open+1)
 	if n < 2 {
 		return nil
@@ -136,7 +153,7 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
 				s.expect(current, pages)
 				current.Through = p
-				current, pages = &Range{After: p, Through: end}, 0
+				current, pages = &Range{After: p, Through: end, before: r.before}, 0
 				parts = append(parts, current)
 				next += step
 			}
@@ -151,3 +168,6 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 	s.open += len(parts)
 	return parts
 }
+
+// Skip moves the start of a range without learning from what it passes.
+func (r *Range) Skip(after string) { r.After, r.before, r.depth = after, after, 0 }

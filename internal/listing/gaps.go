@@ -70,7 +70,7 @@ func (r *rangeWalk) bypass(ctx context.Context, span *keyspace.Range, cause erro
 		resume = span.Through
 	}
 	r.miss(Gap{Prefix: r.prefix, After: span.After, Through: resume, Cause: cause})
-	span.After = resume
+	span.Skip(resume)
 	return found
 }
 
@@ -88,7 +88,7 @@ func (r *rangeWalk) approach(ctx context.Context, span *keyspace.Range) (finishe
 		} else {
 			own, finished := r.clip(span, page)
 			if len(own) > 0 {
-				span.After = lastKey(own)
+				span.Skip(lastKey(own))
 			}
 			if r.emit(own); finished {
 				return true
