@@ -1,0 +1,54 @@
+# Prometheus rules for a scan that runs every night.
+groups:
+  - name: lakescan
+    rules:
+      - alert: LakescanCriticalFinding
+        # The second half keeps the alert firing while scans are incomplete, since they may miss the table.
+        expr: |
+          max by (lake, table, code) (lakescan_table_finding{severity="critical"})
+          or
+          max by (lake, table, code) (ALERTS{alertname="LakescanCriticalFinding", alertstate="firing"})
+            and on (lake) lakescan_scan_complete == 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.table }} has a critical {{ $labels.code }} finding."
+
+      - alert: LakescanSmallFilesGrowing
+        expr: |
+          max by (lake, table) (lakescan_table_files)
+            > 1.5 * min by (lake, table) (min_over_time(lakescan_table_files[7d]))
+          and on (lake, table) lakescan_table_finding{code="small-files", severity!="info"}
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.table }} has small files, and their number grew by half within a week."
+
+      - alert: LakescanScanIncomplete
+        expr: max by (lake) (lakescan_scan_complete) == 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "The last scan of {{ $labels.lake }} did not see all of it."
+
+      - alert: LakescanNoCompleteScan
+        expr: time() - max by (lake) (lakescan_last_complete_scan_timestamp_seconds) > 36 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.lake }} has had no complete scan for 36 hours."
+
+      - alert: LakescanInventoryStale
+        expr: max by (lake) (lakescan_scan_timestamp_seconds - lakescan_listing_timestamp_seconds) > 8 * 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: "The scan of {{ $labels.lake }} used an inventory that was over 8 days old."
+
+      - alert: LakescanMetricsMissing
+        expr: absent(lakescan_scan_timestamp_seconds)
+        for: 36h
+        labels:
+          severity: warning
+        annotations:
+          summary: No scan has reported for 36 hours.

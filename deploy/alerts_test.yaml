@@ -1,0 +1,73 @@
+# Run with `promtool test rules alerts_test.yaml`.
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a critical finding outlasts an incomplete scan, and ends with a complete one
+    interval: 1m
+    input_series:
+      - series: lakescan_table_finding{lake="l", table="sales", code="skew", severity="critical"}
+        values: 1x9 stale
+      - series: lakescan_table_finding{lake="l", table="web", code="skew", severity="warning"}
+        values: 1x60
+      - series: lakescan_scan_complete{lake="l"}
+        values: 1x9 0x19 1x9 0x19
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: LakescanCriticalFinding
+        exp_alerts: &critical
+          - exp_labels: {lake: l, table: sales, code: skew, severity: critical}
+            exp_annotations: {summary: sales has a critical skew finding.}
+      - {eval_time: 25m, alertname: LakescanCriticalFinding, exp_alerts: *critical}
+      - {eval_time: 35m, alertname: LakescanCriticalFinding, exp_alerts: []}
+      - {eval_time: 55m, alertname: LakescanCriticalFinding, exp_alerts: []}
+      - {eval_time: 5m, alertname: LakescanScanIncomplete, exp_alerts: []}
+      - eval_time: 25m
+        alertname: LakescanScanIncomplete
+        exp_alerts:
+          - exp_labels: {lake: l, severity: warning}
+            exp_annotations: {summary: The last scan of l did not see all of it.}
+
+  - name: growth alerts only where the files are small
+    interval: 1m
+    input_series:
+      - {series: 'lakescan_table_files{lake="l", table="sales"}', values: 100x9 140x9 160x9}
+      - {series: 'lakescan_table_files{lake="l", table="healthy"}', values: 100x9 900x19}
+      - {series: 'lakescan_table_finding{lake="l", table="sales", code="small-files", severity="warning"}', values: 1x29}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: LakescanSmallFilesGrowing, exp_alerts: []}
+      - eval_time: 25m
+        alertname: LakescanSmallFilesGrowing
+        exp_alerts:
+          - exp_labels: {lake: l, table: sales, severity: warning}
+            exp_annotations: {summary: "sales has small files, and their number grew by half within a week."}
+
+  - name: a job that stopped, on an old inventory
+    interval: 1m
+    input_series:
+      - {series: 'lakescan_last_complete_scan_timestamp_seconds{lake="l"}', values: 0x2300}
+      - {series: 'lakescan_scan_timestamp_seconds{lake="l"}', values: 0x2300}
+      - {series: 'lakescan_listing_timestamp_seconds{lake="l"}', values: -86400x9 -777600x9}
+    alert_rule_test:
+      - {eval_time: 35h, alertname: LakescanNoCompleteScan, exp_alerts: []}
+      - eval_time: 37h
+        alertname: LakescanNoCompleteScan
+        exp_alerts:
+          - exp_labels: {lake: l, severity: warning}
+            exp_annotations: {summary: l has had no complete scan for 36 hours.}
+      - {eval_time: 37h, alertname: LakescanMetricsMissing, exp_alerts: []}
+      - {eval_time: 5m, alertname: LakescanInventoryStale, exp_alerts: []}
+      - eval_time: 15m
+        alertname: LakescanInventoryStale
+        exp_alerts:
+          - exp_labels: {lake: l, severity: warning}
+            exp_annotations: {summary: The scan of l used an inventory that was over 8 days old.}
+
+  - name: no metrics at all
+    alert_rule_test:
+      - {eval_time: 35h, alertname: LakescanMetricsMissing, exp_alerts: []}
+      - eval_time: 37h
+        alertname: LakescanMetricsMissing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: No scan has reported for 36 hours.}

@@ -1,0 +1,29 @@
+# A policy for `scan --config lakescan.yaml`. docs/nightly.md describes every key.
+locations:
+  - s3://lake
+
+spark:
+  version: "3.5"
+  cores: 64
+  conf:
+    spark.sql.files.maxPartitionBytes: 128m
+
+exclude:
+  - scratch/**
+
+thresholds:
+  - target_file_size: 256m
+  - tables: raw/**
+    small_files_min: 500
+    quiet_period: 1d
+
+suppressions:
+  - tables: AWSLogs/**
+    findings: [small-files, over-partitioned]
+    reason: CloudTrail can only validate files that have not moved.
+  - tables: clicks
+    findings: over-partitioned
+    reason: Moving to daily directories.
+    expires: 2027-06-30
+
+fail_on: warning
