@@ -1,3 +1,6 @@
+// About the width in pixels of a letter of a label.
+const CHARACTER_WIDTH = 7.5;
+
 // squarify lays out items, largest first, in strips that keep each near to a square.
 function squarify(items, width, height) {
   const scale = (width * height) / sum(items, (item) => item.weight);
@@ -32,7 +35,7 @@ function makeTreemap(node, onPick) {
     const amount = measure === "partitions" ? plural(entry.partitions, "partition") : `${bytes(volume.bytes)}, ${plural(volume.files, "file")}`;
     const named = width > 56 && height > 28;
     const made = el("div", { class: `tile ${entry.health}${named ? " named" : ""}`, title: `${entry.name}: ${entry.health}, ${amount}` },
-      named && el("b", {}, entry.name), named && height > 46 && el("span", {}, amount));
+      named && el("b", {}, width > CHARACTER_WIDTH * (entry.name.length + 2) ? entry.name : entry.name.split("/").at(-1)), named && height > 46 && el("span", {}, amount));
     made.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
     made.onclick = () => onPick(entry);
     return made;
