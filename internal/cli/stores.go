@@ -5,6 +5,8 @@ import (
 
 	"github.com/lakescan/lakescan/internal/store"
 	"github.com/lakescan/lakescan/storage"
+	"github.com/lakescan/lakescan/storage/azure"
+	"github.com/lakescan/lakescan/storage/gcs"
 	"github.com/lakescan/lakescan/storage/local"
 	"github.com/lakescan/lakescan/storage/s3"
 )
@@ -33,6 +35,8 @@ func (f *storeFlags) backends() []storage.Backend {
 			Endpoint: f.endpoint, Region: f.region, Profile: f.profile,
 			Anonymous: f.anonymous, RequesterPays: f.requesterPays, VirtualHosted: f.virtualHosted,
 		}),
+		gcs.New(gcs.Options{Endpoint: f.endpoint, Anonymous: f.anonymous, RequesterPays: f.requesterPays, BillingProject: f.billingProject}),
+		azure.New(azure.Options{Endpoint: f.endpoint, Anonymous: f.anonymous}),
 		local.New(local.Options{}),
 	}
 }

@@ -24,7 +24,7 @@ func (gcsDialect) contentType() string { return "application/json" }
 
 func (gcsDialect) parse(r *http.Request) call {
 	query := r.URL.Query()
-	c := call{byteRange: r.Header.Get("Range"), version: query.Get("ifGenerationMatch")}
+	c := call{byteRange: r.Header.Get("Range"), version: query.Get("generation")}
 	path, found := strings.CutPrefix(strings.TrimPrefix(r.URL.Path, "/download"), "/storage/v1/b/")
 	c.bucket, path, _ = strings.Cut(path, "/")
 	collection, key, _ := strings.Cut(path, "/")
@@ -95,7 +95,7 @@ var gcsRefusals = map[error]refusal{
 	storage.ErrNoBucket:    {http.StatusNotFound, "notFound"},
 	storage.ErrCredentials: {http.StatusUnauthorized, "authError"},
 	storage.ErrDenied:      {http.StatusForbidden, "forbidden"},
-	storage.ErrChanged:     {http.StatusPreconditionFailed, "conditionNotMet"},
+	storage.ErrChanged:     {http.StatusNotFound, "notFound"},
 	storage.ErrArchived:    {http.StatusForbidden, "forbidden"},
 	storage.ErrThrottled:   {http.StatusTooManyRequests, "rateLimitExceeded"},
 	storage.ErrTransient:   {http.StatusInternalServerError, "backendError"},

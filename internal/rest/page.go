@@ -55,8 +55,8 @@ func (p *Page) Add(entry Entry) error {
 	return nil
 }
 
-// Unescape undoes percent-encoding in place, and turns each "+" into plus.
-func (p *Page) Unescape(t *Text, plus byte) error {
+// Unescape decodes a piece of text in place as a form value, in which "+" is a space.
+func (p *Page) Unescape(t *Text) error {
 	text := p.text[t.start:t.end]
 	if bytes.IndexByte(text, '%') < 0 && bytes.IndexByte(text, '+') < 0 {
 		return nil
@@ -65,7 +65,7 @@ func (p *Page) Unescape(t *Text, plus byte) error {
 	for i := 0; i < len(text); i, n = i+1, n+1 {
 		switch text[n] = text[i]; text[i] {
 		case '+':
-			text[n] = plus
+			text[n] = ' '
 		case '%':
 			if decoded, _ := hex.Decode(text[n:n+1], text[i+1:min(i+3, len(text))]); decoded != 1 {
 				return errors.New("a name is not percent-encoded as declared")
@@ -77,10 +77,10 @@ func (p *Page) Unescape(t *Text, plus byte) error {
 	return nil
 }
 
-// UnescapeKeys decodes every key as a form value.
+// UnescapeKeys applies Unescape to every key.
 func (p *Page) UnescapeKeys() error {
 	for i := range p.entries {
-		if err := p.Unescape(&p.entries[i].Key, ' '); err != nil {
+		if err := p.Unescape(&p.entries[i].Key); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,57 @@
+// Package azure reads Azure Blob Storage and ADLS Gen2, both through the blob service.
+//
+// The Azure SDK finds the credentials, and builds and signs each request. Requests are sent and
+// pages decoded here, at a fraction of the cost of the SDK's pager.
+package azure
+
+import (
+	"context"
+
+	"github.com/lakescan/lakescan/internal/rest"
+	"github.com/lakescan/lakescan/storage"
+)
+
+// Options configure the backend. Credentials are the first of: a SAS in the location, a connection
+// string, AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN, and the SDK's DefaultAzureCredential.
+type Options struct {
+	// Endpoint is the URL of the account's blob service, such as an emulator's.
+	Endpoint string
+	// Anonymous sends requests without credentials.
+	Anonymous bool
+	// ConnectionString names an account and its key or SAS. With it, no AZURE_STORAGE_ variable is read.
+	ConnectionString string
+}
+
+// New returns the backend for abfs[s]://, wasb[s]://, az:// and azure:// locations, and for an
+// account's https URLs.
+func New(opts Options) storage.Backend { return backend{opts} }
+
+type backend struct {
+	opts Options
+}
+
+func (b backend) Locate(location string) (storage.Location, error) {
+	own := ownAccount(b.opts)
+	at, err := parse(location, own.endpoint)
+	if err != nil {
+		return storage.Location{}, err
+	}
+	return at.location(own), nil
+}
+
+func (b backend) Open(_ context.Context, location string) (storage.Bucket, error) {
+	own := ownAccount(b.opts)
+	at, err := parse(location, own.endpoint)
+	if err != nil {
+		return nil, err
+	}
+	account, err := accountFor(at, own, b.opts)
+	if err != nil {
+		return nil, err
+	}
+	client, err := account.client(at.container)
+	if err != nil {
+		return nil, err
+	}
+	return &bucket{name: at.container, account: account, client: client, transport: rest.NewTransport(nil)}, nil
+}

@@ -1,0 +1,131 @@
+package azure
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+
+	"github.com/lakescan/lakescan/internal/rest"
+	"github.com/lakescan/lakescan/storage"
+)
+
+const pageSize = 5000
+
+type bucket struct {
+	name      string
+	account   account
+	client    *container.Client
+	transport http.RoundTripper
+	// hierarchical is set once a listed entry has shown the account to be ADLS Gen2.
+	hierarchical atomic.Bool
+}
+
+// Traits gives the prices of the hot tier.
+func (b *bucket) Traits() storage.Traits {
+	traits := storage.Traits{Order: storage.UTF16Order, CanStartAtKey: true, PageSize: pageSize, ListPrice: 0.005e-3, GetPrice: 0.0004e-3}
+	if b.hierarchical.Load() {
+		traits.Order = storage.SegmentOrder
+	}
+	return traits
+}
+
+func (b *bucket) List(ctx context.Context, req storage.ListRequest) (storage.ListResult, error) {
+	opts := container.ListBlobsFlatOptions{
+		// Only its metadata tells a flat account's folder marker from an empty file.
+		Include:        container.ListBlobsInclude{Metadata: true},
+		MaxResults:     new(int32(rest.Limit(req, pageSize))),
+		Prefix:         nilIfEmpty(req.Prefix),
+		StartFrom:      nilIfEmpty(req.StartAfter),
+		Marker:         nilIfEmpty(req.Token),
+		ResponseFormat: container.StorageResponseFormatXML,
+	}
+	var outcome error
+	if req.ByFolder {
+		_, outcome = b.client.NewListBlobsHierarchyPager("/", new(container.ListBlobsHierarchyOptions(opts))).NextPage(ctx)
+	} else {
+		_, outcome = b.client.NewListBlobsFlatPager(&opts).NextPage(ctx)
+	}
+	resp, err := b.send(ctx, outcome)
+	if errors.Is(err, storage.ErrNotFound) && req.Token == "" && req.StartAfter == "" {
+		return storage.ListResult{}, nil // ADLS Gen2 refuses a prefix that passes through a file
+	}
+	if err != nil {
+		return storage.ListResult{}, err
+	}
+	var d decoder
+	page, err := rest.ReadPage(resp, req, d.decodePage)
+	if d.hierarchical {
+		b.hierarchical.Store(true)
+	}
+	rest.DropStart(&page, req)
+	return page, err
+}
+
+func nilIfEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func (b *bucket) Stat(ctx context.Context, req storage.StatRequest) (storage.Object, error) {
+	if !addressable(req.Key) {
+		return storage.Object{}, rest.NotFound()
+	}
+	_, outcome := b.client.NewBlobClient(req.Key).GetProperties(ctx, nil)
+	resp, err := b.send(ctx, outcome)
+	if err != nil {
+		return storage.Object{}, err
+	}
+	object, err := rest.Describe(resp, req.Key)
+	object.IsDir = resp.Header.Get("X-Ms-Resource-Type") == "directory" || strings.EqualFold(resp.Header.Get("X-Ms-Meta-"+folderMark), "true")
+	object.Archived = resp.Header.Get("X-Ms-Access-Tier") == archiveTier
+	return object, err
+}
+
+// addressable is false for the keys whose URL would be the container's or the account's.
+func addressable(key string) bool { return key != "" && key != "." && key != ".." }
+
+func (b *bucket) Read(ctx context.Context, req storage.ReadRequest) (storage.ReadResult, error) {
+	if _, err := rest.Range(req); err != nil {
+		return storage.ReadResult{}, err
+	}
+	if !addressable(req.Key) {
+		return storage.ReadResult{}, rest.NotFound()
+	}
+	opts := &blob.DownloadStreamOptions{Range: blob.HTTPRange{Offset: req.Offset, Count: req.Length}}
+	if req.Version != "" {
+		pin := &blob.ModifiedAccessConditions{IfMatch: new(azcore.ETag(rest.ETag(req.Version)))}
+		opts.AccessConditions = &blob.AccessConditions{ModifiedAccessConditions: pin}
+	}
+	_, outcome := b.client.NewBlobClient(req.Key).DownloadStream(ctx, opts)
+	resp, err := b.send(ctx, outcome)
+	if err != nil {
+		return storage.ReadResult{}, err
+	}
+	return rest.ReadRange(resp, req)
+}
+
+// send makes the request that an operation of the client ended with, and returns a successful
+// reply or an error.
+func (b *bucket) send(ctx context.Context, outcome error) (*http.Response, error) {
+	req, err := signedRequest(ctx, outcome)
+	if err != nil {
+		return nil, err
+	}
+	// The SAS is added last, so that the SDK neither re-encodes nor logs it.
+	if b.account.sas != "" {
+		req.URL.RawQuery = strings.TrimPrefix(req.URL.RawQuery+"&"+b.account.sas, "&")
+	}
+	resp, err := rest.Send(b.transport, req, "check the account's name or the endpoint, and the network")
+	if err != nil || rest.Succeeded(resp) {
+		return resp, err
+	}
+	return nil, b.explain(resp)
+}

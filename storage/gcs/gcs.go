@@ -1,0 +1,100 @@
+// Package gcs reads Google Cloud Storage through its JSON API.
+//
+// Credentials come from the auth library of Google's SDK. Requests are sent and pages decoded
+// here, at a fraction of the cost of the SDK's iterator.
+package gcs
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"cloud.google.com/go/auth"
+	"cloud.google.com/go/auth/credentials"
+
+	"github.com/lakescan/lakescan/internal/rest"
+	"github.com/lakescan/lakescan/storage"
+)
+
+// Options configure the backend. It uses Application Default Credentials.
+type Options struct {
+	// Endpoint is the URL of a private endpoint or an emulator. It defaults to STORAGE_EMULATOR_HOST,
+	// then to Google's. No credentials go to that variable's host or to an http endpoint.
+	Endpoint string
+	// Anonymous sends requests without credentials.
+	Anonymous bool
+	// RequesterPays accepts the charges of a requester-pays bucket. Without a BillingProject they
+	// go to the credentials' quota project, or else to their own project.
+	RequesterPays bool
+	// BillingProject is the project that pays. It implies RequesterPays.
+	BillingProject string
+}
+
+// New returns the backend for gs:// and gcs:// locations and Cloud Storage's https URLs.
+func New(opts Options) storage.Backend { return backend{opts} }
+
+type backend struct {
+	opts Options
+}
+
+const (
+	publicEndpoint = "https://storage.googleapis.com"
+	apiPath        = "/storage/v1"
+	readOnlyScope  = "https://www.googleapis.com/auth/devstorage.read_only"
+	loginHint      = "run `gcloud auth application-default login`, set GOOGLE_APPLICATION_CREDENTIALS, or pass --anonymous"
+)
+
+func (backend) Locate(location string) (storage.Location, error) {
+	name, key, err := parse(location)
+	if err != nil {
+		return storage.Location{}, err
+	}
+	root := "gs://" + name + "/"
+	return storage.Location{Root: root, SparkRoot: root, Key: key}, nil
+}
+
+func (b backend) Open(ctx context.Context, location string) (storage.Bucket, error) {
+	name, _, err := parse(location)
+	if err != nil {
+		return nil, err
+	}
+	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
+	if emulator != "" && !strings.Contains(emulator, "://") {
+		emulator = "http://" + emulator
+	}
+	endpoint, err := rest.ParseEndpoint(cmp.Or(b.opts.Endpoint, emulator, publicEndpoint))
+	if err != nil {
+		return nil, err
+	}
+	opened := &bucket{
+		name:      name,
+		objects:   strings.TrimSuffix(endpoint.String(), apiPath) + apiPath + "/b/" + name + "/o",
+		payer:     b.opts.BillingProject,
+		transport: rest.NewTransport(nil),
+	}
+	emulated := endpoint.Scheme == "http" || b.opts.Endpoint == "" && emulator != ""
+	if !b.opts.Anonymous && !emulated {
+		opened.credentials, err = credentials.DetectDefault(&credentials.DetectOptions{Scopes: []string{readOnlyScope}})
+		if err != nil {
+			return nil, &storage.Error{Kind: storage.ErrCredentials, Cause: "no usable Google credentials were found", Hint: loginHint}
+		}
+	}
+	if b.opts.RequesterPays && opened.payer == "" {
+		if opened.payer = ownProject(ctx, opened.credentials); opened.payer == "" {
+			return nil, &storage.Error{Cause: "the credentials name no project to bill", Hint: "pass --billing-project"}
+		}
+	}
+	return opened, nil
+}
+
+func ownProject(ctx context.Context, c *auth.Credentials) string {
+	if c == nil {
+		return ""
+	}
+	if project, err := c.QuotaProjectID(ctx); err == nil && project != "" {
+		return project
+	}
+	project, _ := c.ProjectID(ctx) // empty if unknown
+	return project
+}
