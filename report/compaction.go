@@ -61,4 +61,6 @@ type Command struct {
 	// Language is "sql", "python", or "text" for steps in prose.
 	Language string `json:"language"`
 	Text     string `json:"text"`
+	// File is where the text was saved, if the user asked for that.
+	File string `json:"file,omitempty"`
 }

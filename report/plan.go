@@ -59,6 +59,8 @@ type Skipped struct {
 
 // Task is one partition of a read.
 type Task struct {
+	// Partition is the task's index, from 0.
+	Partition int `json:"partition"`
 	Bytes  int64   `json:"bytes"`
 	Rows   *int64  `json:"rows,omitempty"`
 	Splits []Split `json:"splits"`
@@ -100,4 +102,6 @@ type Target struct {
 	Wanted     int64             `json:"wanted"`
 	Partitions int64             `json:"partitions"`
 	Conf       map[string]string `json:"conf"`
+	// Options are reader options, for a planner that takes no conf.
+	Options map[string]string `json:"options,omitempty"`
 }

@@ -10,6 +10,9 @@ type Scan struct {
 	Locations []string  `json:"locations"`
 	Started   time.Time `json:"started"`
 	Seconds   float64   `json:"seconds"`
+	// Include and Exclude are the patterns that chose among the tables.
+	Include []string `json:"include,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
 	Coverage
 	Settings Settings `json:"settings"`
 	// Objects and Bytes count all that was listed.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lakescan/lakescan/internal/policy"
 	"github.com/lakescan/lakescan/storage"
 )
 
@@ -21,6 +22,8 @@ type app struct {
 
 	timeout   time.Duration
 	logFormat string
+	// policy is empty without --config.
+	policy *policy.Policy
 }
 
 // Main runs the command line and returns its exit status.
@@ -46,7 +49,14 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root.PersistentFlags().DurationVar(&a.timeout, "timeout", 0, "stop after this long, such as 30m, and report what was seen as incomplete")
 	a.addLogFlags(root.PersistentFlags())
 	root.AddCommand(
-	// One line for each command.
+		a.planCommand(),
+		a.estimateCommand(),
+		a.footerCommand(),
+		a.compactCommand(),
+		a.lsCommand(),
+		a.reportCommand(),
+		a.historyCommand(),
+		a.demoCommand(),
 	)
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.stdout)

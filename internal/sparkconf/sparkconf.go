@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/lakescan/lakescan/estimate"
+	"github.com/lakescan/lakescan/internal/stages"
 	"github.com/lakescan/lakescan/report"
 )
 
@@ -45,7 +46,7 @@ type Settings struct {
 	TimeZone           string
 
 	ShufflePartitions int64
-	Adaptive          Adaptive
+	Adaptive          stages.Adaptive
 
 	// Caveats say why every count is only an estimate. Warnings are about the conf itself.
 	Caveats, Warnings []string
@@ -53,12 +54,6 @@ type Settings struct {
 	used    map[string]string
 	assumed []string
 	err     error
-}
-
-// Adaptive holds the settings of AQE's coalescing. A count of 0 is unset.
-type Adaptive struct {
-	Enabled, Coalesce, ParallelismFirst                       bool
-	AdvisoryBytes, MinBytes, MinPartitions, InitialPartitions int64
 }
 
 // Resolve applies Spark's defaults, and refuses what Spark would.
@@ -195,7 +190,7 @@ func (s *Settings) resolveDiscovery() {
 func (s *Settings) resolveShuffle() {
 	const coalesce = adaptivePrefix + "coalescePartitions."
 	s.ShufflePartitions = value(s, shufflePartitions, parseCount, 200)
-	s.Adaptive = Adaptive{
+	s.Adaptive = stages.Adaptive{
 		Enabled:           value(s, adaptivePrefix+"enabled", ParseBool, true),
 		Coalesce:          value(s, coalesce+"enabled", ParseBool, true),
 		ParallelismFirst:  value(s, coalesce+"parallelismFirst", ParseBool, true),
@@ -203,5 +198,8 @@ func (s *Settings) resolveShuffle() {
 		MinBytes:          value(s, coalesce+"minPartitionSize", ParseBytes, 1<<20),
 		MinPartitions:     value(s, coalesce+"minPartitionNum", parseCount, 0),
 		InitialPartitions: value(s, coalesce+"initialPartitionNum", parseCount, 0),
+	}
+	if s.Version >= V43 {
+		s.Adaptive.MaxReducersPerTask = value(s, coalesce+"maxReducerPartitionsPerTask", parseCount, 0)
 	}
 }

@@ -1,12 +1,155 @@
-// Package text renders results for a terminal.
 package text
 
 import (
-	"errors"
+	"fmt"
 	"io"
+	"strings"
 
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/render/term"
 	"github.com/lakescan/lakescan/report"
 )
 
-// Scan writes an audit.
-func Scan(w io.Writer, scan *report.Scan) error { return errors.ErrUnsupported }
+// These keep a lake of any size to about one screen.
+const (
+	maxRows     = 12
+	maxDetailed = 3
+	nameWidth   = 24
+	codesWidth  = 22
+)
+
+// Scan writes an audit: one table in full, or a lake with its worst tables first.
+func Scan(w io.Writer, scan *report.Scan) error {
+	p := &term.Page{}
+	if len(scan.Tables) == 1 {
+		table(p, &scan.Tables[0], scan.Coverage)
+	} else {
+		lake(p, scan)
+	}
+	footnotes(p, scan.Settings, &scan.Coverage)
+	for _, warning := range scan.Warnings {
+		p.Wrap("  "+term.Warn(term.Left("warning", labelled-2)), warning)
+	}
+	return p.Print(w)
+}
+
+func lake(p *term.Page, scan *report.Scan) {
+	title(p, scan.Locations)
+	p.Wrap("", strings.Join([]string{
+		human.Plural(len(scan.Tables), "table"), human.Plural(scan.Objects, "object"), human.Bytes(scan.Bytes), fmt.Sprintf("%.1f s", scan.Seconds),
+	}, dot))
+	if len(scan.Tables) > 0 {
+		p.Line("%s", tally(scan.Tables))
+	}
+	incomplete(p, scan.Coverage)
+	p.Blank()
+	if len(scan.Tables) == 0 {
+		p.Wrap("  ", "No table was found. Name a table's folder with --table, or look at the raw listing with `scan ls`.")
+		return
+	}
+	root := ""
+	if len(scan.Locations) == 1 {
+		root = strings.TrimSuffix(scan.Locations[0], "/") + "/"
+	}
+	rows(p, scan.Tables, root)
+	worstFirst(p, scan.Tables, root)
+}
+
+// state is a table's health in one word. What was not seen whole is never healthy.
+func state(t *report.Table) string {
+	switch {
+	case t.Severity().AtLeast(report.Warning):
+		return string(t.Severity())
+	case !t.Complete:
+		return "unknown"
+	}
+	return "healthy"
+}
+
+func styled(state, text string) string {
+	if state == "healthy" {
+		return term.Good(text)
+	}
+	return term.BySeverity(report.Severity(state), text)
+}
+
+func tally(tables []report.Table) string {
+	counts := map[string]int{}
+	for i := range tables {
+		counts[state(&tables[i])]++
+	}
+	var parts []string
+	for _, s := range []string{"critical", "warning", "unknown", "healthy"} {
+		if counts[s] > 0 {
+			parts = append(parts, styled(s, human.Count(counts[s])+" "+s))
+		}
+	}
+	return strings.Join(parts, dot)
+}
+
+func rows(p *term.Page, tables []report.Table, root string) {
+	const row = "%s %s %10s %9s %9s  %s"
+	p.Line("%s", term.Faint(fmt.Sprintf(row, " ", term.Left("table", nameWidth-1), "files", "size", "tasks", "findings")))
+	for i := range tables[:min(len(tables), maxRows)] {
+		t := &tables[i]
+		files, size, tasks := "?", "?", "-"
+		if t.Files != nil && t.Bytes != nil {
+			files, size = human.Count(*t.Files), human.Bytes(*t.Bytes)
+		}
+		if t.Read != nil {
+			if tasks = human.Count(t.Read.Partitions); t.Read.Accuracy != report.Exact {
+				tasks = "~" + tasks
+			}
+		}
+		mark := map[string]string{"critical": "✖", "warning": "▲", "unknown": "?", "healthy": "✔"}[state(t)]
+		name := term.Fit(strings.TrimPrefix(t.Location, root), nameWidth-1)
+		p.Line(row, styled(state(t), mark), term.Left(name, nameWidth-1), files, size, tasks, styled(state(t), codes(t)))
+	}
+	if len(tables) > maxRows {
+		p.Line("  %s %s", term.Faint(fmt.Sprintf("and %s more:", human.Count(len(tables)-maxRows))), tally(tables[maxRows:]))
+	}
+}
+
+func codes(t *report.Table) string {
+	var alarms []string
+	for _, f := range t.Findings {
+		if f.Alarms() {
+			alarms = append(alarms, human.Printable(f.Code))
+		}
+	}
+	switch all := strings.Join(alarms, ", "); {
+	case len(alarms) == 0:
+		return state(t)
+	case len(all) <= codesWidth || len(alarms) == 1:
+		return all
+	}
+	return fmt.Sprintf("%s +%d", alarms[0], len(alarms)-1)
+}
+
+func worstFirst(p *term.Page, tables []report.Table, root string) {
+	if !tables[0].Severity().AtLeast(report.Warning) {
+		return
+	}
+	p.Heading("Fix first")
+	for i := range tables[:min(len(tables), maxDetailed)] {
+		t := &tables[i]
+		if !t.Severity().AtLeast(report.Warning) {
+			break
+		}
+		p.Line("  %d. %s %s", i+1, term.Bold(term.Fit(strings.TrimPrefix(t.Location, root), 50)), term.Faint("wastes "+human.Bytes(t.WastedBytes)))
+		worst := t.Findings[0]
+		p.Wrap("     ", worst.Message)
+		if worst.Command != "" {
+			command(p, "     ", worst.Command)
+		} else {
+			p.Wrap("     ", worst.Fix)
+		}
+	}
+	p.Blank()
+	p.Wrap("  ", "Ranked by severity, then by waste; a needless file counts as the 4 MiB that Spark charges to open it. Scan one table for its details, or see them all with --output html=lake.html.")
+}
+
+// command is never wrapped, so that it can be copied.
+func command(p *term.Page, indent, line string) {
+	p.Line("%s%s", indent, term.Accent("$ "+human.Printable(line)))
+}

@@ -1,0 +1,139 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/fileindex"
+	"github.com/lakescan/lakescan/internal/findings"
+	"github.com/lakescan/lakescan/internal/footers"
+	"github.com/lakescan/lakescan/internal/merge"
+	"github.com/lakescan/lakescan/internal/readplan"
+	"github.com/lakescan/lakescan/internal/sniff"
+	"github.com/lakescan/lakescan/internal/source"
+	"github.com/lakescan/lakescan/internal/tables"
+	"github.com/lakescan/lakescan/report"
+)
+
+// Examined is a table with the files behind its report.
+type Examined struct {
+	findings.Facts
+	Place   *source.Place
+	Subject readplan.Subject
+	Model   merge.Model
+}
+
+func (a *auditor) examine(ctx context.Context, t found) (*Examined, error) {
+	table := &report.Table{Location: t.Location(), Kind: t.Kind, Complete: t.complete}
+	e := &Examined{Place: t.Place, Subject: readplan.Subject{Spark: a.Spark}, Facts: findings.Facts{
+		Table: table, Root: t.Key, Spark: a.Spark, Thresholds: a.Thresholds(table.Location), Now: a.scan.Started,
+	}}
+	if t.IsFile {
+		e.Root = source.Parent(t.Key)
+	}
+	e.measureStorage(t.Dirs)
+	var err error
+	if t.Kind == report.KindFiles {
+		err = e.selectListed(ctx, t)
+	} else {
+		err = a.logs.selectLive(ctx, t, e)
+	}
+	if err == nil && e.Set != nil {
+		e.measureFiles()
+		err = e.plan(ctx, footers.Request{Mode: a.Footers, Files: a.footers})
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Footers that were cut short could make a finding look fixed.
+	table.Complete = table.Complete && ctx.Err() == nil
+	table.Findings = findings.For(&e.Facts)
+	return e, nil
+}
+
+// selectListed reads a plain table as its layout asks to be read.
+func (e *Examined) selectListed(ctx context.Context, t found) error {
+	recursive := map[string]string{"recursiveFileLookup": "true"}
+	if e.Table.Layout = string(t.Layout); t.Layout == tables.DateTree || t.Layout == tables.Nested {
+		e.Table.ReadOptions = recursive
+	}
+	reader, selection, err := e.selectWith(t, e.Table.ReadOptions)
+	if errors.As(err, &e.Refusal) {
+		reader, selection, err = e.selectWith(t, recursive)
+	}
+	if err != nil {
+		return err
+	}
+	format := fileindex.BinaryFile
+	if !t.OnlyOtherFiles() {
+		format = sniff.Format(ctx, &selection.Set)
+	}
+	reader.Use(&selection.Set, format)
+	e.Set, e.Skipped, e.Caution = &selection.Set, selection.Skipped, t.caution
+	if format == "" && len(selection.Dirs) > 0 {
+		selection.Inexact = append(selection.Inexact, "The format is unknown, so the files are taken to be splittable.")
+	} else {
+		e.Table.Warnings = append(e.Table.Warnings, reader.RunWarnings(e.Set)...)
+	}
+	e.Unsafe = unsafeToRewrite(e)
+	return nil
+}
+
+func (e *Examined) selectWith(t found, options map[string]string) (*fileindex.Reader, *fileindex.Selection, error) {
+	reader, err := fileindex.NewReader(e.Spark, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	selection, err := reader.Select(fileindex.Request{
+		Roots: []fileindex.Root{{Place: t.Place, Key: e.Root, Files: t.IsFile, Dirs: t.Dirs}}, Ordered: true,
+	})
+	return reader, selection, err
+}
+
+// icebergDataName matches the names that Iceberg's Spark writer gives: partition, task, operation and file.
+var icebergDataName = regexp.MustCompile(`^\d{5}-\d+-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-\d+)?-\d{5}\.\w+$`)
+
+func unsafeToRewrite(e *Examined) string {
+	for _, g := range e.Set.Groups() {
+		switch key := g.Named[0].Key; {
+		case tables.IsCloudTrail(key):
+			return "CloudTrail validates its logs where it delivered them, so leave them in place, and query a compacted copy instead."
+		case icebergDataName.MatchString(key[strings.LastIndexByte(key, '/')+1:]):
+			return "These look like the data files of an Iceberg table whose metadata is elsewhere. Scan that location, and never rewrite them directly."
+		}
+	}
+	return ""
+}
+
+// plan cuts the read, reads footers and models compaction.
+func (e *Examined) plan(ctx context.Context, footerRequest footers.Request) error {
+	e.Subject.Set = e.Set
+	cut, err := e.Subject.Cut()
+	if err != nil {
+		e.Table.Warnings = append(e.Table.Warnings, "The read cannot be planned: "+err.Error())
+		return nil
+	}
+	if !e.Table.Complete {
+		cut.Doubt("Part of the table was not listed, so the real read may be larger.")
+	}
+	footerRequest.SplitBytes = cut.MaxSplitBytes
+	e.Sample = footers.Read(ctx, e.Set, footerRequest)
+	_, unopened := e.Sample.Warnings()
+	e.Table.Warnings = append(e.Table.Warnings, unopened...)
+	if e.Refusal == nil {
+		cut.AddRows(e.Sample)
+		e.Table.Read = new(cut.Read)
+	}
+	if e.Set.Format == fileindex.BinaryFile {
+		return nil
+	}
+	e.Model = merge.Model{Set: e.Set, Kind: e.Table.Kind, Target: int64(e.Thresholds.TargetFileSize)}
+	e.Model.Payload = merge.Payload(e.Sample, e.Model.SmallBytes())
+	e.Merges = e.Model.Merges()
+	if e.Refusal == nil && merge.Removed(e.Merges) >= e.Thresholds.SmallFilesMin {
+		e.Table.Compacted, err = e.Model.Outcome(e.Merges, e.Subject.Count)
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// maxNames is about how many names a catalog keeps, unless it has more groups than that.
+const maxNames = 1 << 16
+
+// nameBudget gives every group the same quota of names, and halves it whenever the total is over
+// maxNames. A group keeps its lowest hashes, as a random sample, and its largest files, which are
+// those that get split. Neither choice depends on the order in which pages arrive.
+type nameBudget struct {
+	quota, used int64
+}
+
+func newNameBudget(unlimited bool) nameBudget {
+	if unlimited {
+		return nameBudget{quota: math.MaxInt64, used: math.MinInt64}
+	}
+	return nameBudget{quota: maxNames}
+}
+
+// cutoff is what a file must beat to enter a group's sample or its largest.
+type cutoff struct {
+	hash     uint32
+	smallest rank
+}
+
+type rank struct {
+	size int64
+	hash uint32
+}
+
+func (f *File) rank() rank { return rank{f.Size, f.Hash} }
+
+func largestFirst(a, b rank) int {
+	if a.size != b.size {
+		return cmp.Compare(b.size, a.size)
+	}
+	return cmp.Compare(a.hash, b.hash)
+}
+
+func (c *cutoff) admits(f *File) bool {
+	return c == nil || f.Hash <= c.hash || largestFirst(f.rank(), c.smallest) <= 0
+}
+
+func (b *nameBudget) offer(dirs []*Dir, g *Group, file File) {
+	if g.cutoff.admits(&file) {
+		// One copy frees both strings from their page.
+		both := string(append(append(make([]byte, 0, 256), file.Key...), file.Version...))
+		file.Key, file.Version = both[:len(file.Key)], both[len(file.Key):]
+		if g.Named = append(g.Named, file); int64(len(g.Named)-2)/2 >= b.quota {
+			g.keep(int(b.quota))
+		}
+	}
+	if g.Count <= b.quota {
+		b.used++
+	}
+	for b.used > maxNames && b.quota > 1 {
+		b.quota /= 2
+		b.trim(dirs)
+	}
+}
+
+// trim brings every group down to the quota.
+func (b *nameBudget) trim(dirs []*Dir) {
+	b.used = 0
+	for _, dir := range dirs {
+		for i := range dir.Groups {
+			g := &dir.Groups[i]
+			if b.used += min(g.Count, b.quota); g.Count > b.quota {
+				g.keep(int(b.quota))
+				g.Named = slices.Clone(g.Named)
+			}
+		}
+	}
+}
+
+func (g *Group) keep(quota int) {
+	ranks := make([]rank, len(g.Named))
+	for i := range g.Named {
+		ranks[i] = g.Named[i].rank()
+	}
+	slices.SortFunc(ranks, largestFirst)
+	g.cutoff = &cutoff{smallest: ranks[quota/16]}
+	slices.SortFunc(ranks, func(a, b rank) int { return cmp.Compare(a.hash, b.hash) })
+	g.cutoff.hash = ranks[quota-1].hash
+	g.Named = slices.DeleteFunc(g.Named, func(f File) bool { return !g.cutoff.admits(&f) })
+}

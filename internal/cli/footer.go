@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakescan/lakescan/internal/footers"
+	"github.com/lakescan/lakescan/internal/render/text"
+	"github.com/lakescan/lakescan/internal/source"
+	"github.com/lakescan/lakescan/report"
+)
+
+func (a *app) footerCommand() *cobra.Command {
+	var from sourceFlags
+	var output outputFlags[*report.Footers]
+	cmd := &cobra.Command{
+		Use:     "footer FILE...",
+		Short:   "Show the row groups of Parquet files",
+		Example: "  scan footer s3://lake/sales/part-00000.parquet\n  scan footer ./sales/*.parquet --output json",
+		Args:    wantArgs(1, -1, "one or more Parquet files"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := output.check(); err != nil {
+				return err
+			}
+			result, err := withSource(cmd.Context(), a, &from, args,
+				func(ctx context.Context, src *source.Source, files []string) (*report.Footers, error) {
+					return footers.Describe(ctx, src, files), nil
+				})
+			if err != nil {
+				return err
+			}
+			if err := output.write(a.stdout, result); err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(result.Files, func(f report.FileFooter) bool { return f.Error != "" }); i >= 0 && result.Complete {
+				return fmt.Errorf("%s: %s", result.Files[i].Path, result.Files[i].Error)
+			}
+			a.logWarnings(result.Warnings)
+			return incompleteError(result.Coverage)
+		},
+	}
+	from.storeFlags.add(cmd.Flags())
+	output.add(cmd.Flags(), renderers[*report.Footers]{"text": text.Footers, "json": writeJSON[*report.Footers]})
+	return cmd
+}

@@ -1,0 +1,195 @@
+// Package fileindex decides which listed files a Spark read takes, and in which order. It follows
+// InMemoryFileIndex and PartitioningAwareFileIndex.
+package fileindex
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/catalog"
+	"github.com/lakescan/lakescan/internal/fileset"
+	"github.com/lakescan/lakescan/internal/partition"
+	"github.com/lakescan/lakescan/internal/source"
+	"github.com/lakescan/lakescan/internal/sparkconf"
+	"github.com/lakescan/lakescan/internal/where"
+)
+
+// Root is one path of a read, after globbing.
+type Root struct {
+	Place *source.Place
+	// Key is a folder's prefix. If Files is set, it is the parent of some files that were named one by one.
+	Key   string
+	Files bool
+	// Dirs are the listed directories at and below Key.
+	Dirs []*catalog.Dir
+}
+
+// Request is a read whose paths have been listed.
+type Request struct {
+	Roots []Root
+	// BasePath is the reader option of that name, in Spark's spelling.
+	BasePath string
+	Where    *where.Expr
+	// Ordered asks for the directories in Spark's order, which a plain count does not need.
+	Ordered bool
+	// Folders returns the subfolders of a folder in the order in which an unordered store lists them.
+	Folders func(place *source.Place, key string) []string
+}
+
+// Selection is the files that a read takes and those that it leaves out.
+type Selection struct {
+	fileset.Set
+	Skipped  Skips
+	Warnings []string
+	// DataColumns are the columns in the filter that prune no directory.
+	DataColumns []string
+}
+
+// Select applies Spark's rules. A layout that Spark refuses gives a *partition.Refusal. The caller
+// goes on to Use a format.
+func (r *Reader) Select(req Request) (*Selection, error) {
+	s := &Selection{}
+	flat := len(req.Roots) == 1 && !req.Roots[0].Files && slices.Contains(r.Spark.FlatListingSchemes, req.Roots[0].Place.Scheme())
+	var listed []listedDir
+	for _, root := range req.Roots {
+		listed = append(listed, r.list(root, flat, req, &s.Skipped)...)
+	}
+	distinct := listed
+	if len(req.Roots) > 1 {
+		distinct = withoutRepeats(listed)
+	}
+	layout, err := r.discover(req, distinct)
+	if err != nil {
+		return nil, err
+	}
+	s.Columns = layout.Columns
+	switch {
+	case len(s.Columns) > 0:
+		s.takePartitions(distinct, layout, r.directoryOrder(distinct, req.Ordered))
+	case r.Recursive:
+		s.KeyOrder = flat
+		s.Dirs = make([]fileset.Dir, 0, len(distinct))
+		for _, dir := range distinct {
+			s.take(dir.Dir)
+		}
+	default:
+		s.takeChildren(listed, distinct)
+	}
+	if s.OpenOrder = openOrder(req.Roots); len(req.Roots) > 0 {
+		s.Inexact = req.Roots[0].Place.Inexact()
+	}
+	return s, s.Prune(req.Where, r.Spark)
+}
+
+func (r *Reader) discover(req Request, dirs []listedDir) (partition.Layout, error) {
+	if r.Recursive {
+		return partition.Layout{}, nil
+	}
+	var bases []string
+	for _, root := range req.Roots {
+		base := root.Place.SparkPath(root.Key)
+		if req.BasePath != "" && !strings.HasPrefix(base, req.BasePath) {
+			return partition.Layout{}, &partition.Refusal{
+				Message: fmt.Sprintf("basePath %s does not hold %s", req.BasePath, base), Fix: "Set basePath to the table's root.",
+			}
+		}
+		bases = append(bases, base)
+	}
+	if req.BasePath != "" {
+		bases = []string{req.BasePath}
+	}
+	return partition.Discover(sparkPaths(dirs), bases, partition.Options{
+		CaseSensitive: r.Spark.CaseSensitive, NoTypeInference: !r.Spark.InferPartitionTypes,
+		IgnoreInvalidPaths: r.ignoreInvalidPaths, TimeType: r.Spark.Version >= sparkconf.V41,
+	})
+}
+
+func sparkPaths(dirs []listedDir) []string {
+	paths := make([]string, len(dirs))
+	for i, dir := range dirs {
+		paths[i] = dir.Place.SparkPath(dir.Key)
+	}
+	return paths
+}
+
+func (s *Selection) takePartitions(dirs []listedDir, layout partition.Layout, order []int) {
+	for _, i := range order {
+		dir := dirs[i].Dir
+		if dir.Values = layout.Values[i]; dir.Values != nil {
+			s.take(dir)
+		} else {
+			s.skip(OutsidePartitions, dir)
+		}
+	}
+}
+
+// takeChildren reads only what lies directly in each root, and reads it again for a repeated root.
+func (s *Selection) takeChildren(listed, distinct []listedDir) {
+	taken := map[string]bool{}
+	for _, dir := range listed {
+		if dir.isRoot {
+			taken[dir.Place.Root+dir.Key] = true
+			s.take(dir.Dir)
+		}
+	}
+	for _, dir := range distinct {
+		if !taken[dir.Place.Root+dir.Key] {
+			s.skip(Nested, dir.Dir)
+		}
+	}
+}
+
+// take drops empty and filtered files only now, because Spark lets them take part in discovery.
+func (s *Selection) take(dir fileset.Dir) {
+	unread := func(g *catalog.Group) bool { return g.Class.Empty || g.Class.Filtered }
+	if slices.ContainsFunc(dir.Groups, unread) {
+		s.skip("", dir)
+		dir.Groups = slices.DeleteFunc(slices.Clone(dir.Groups), unread)
+	}
+	if len(dir.Groups) > 0 {
+		s.Dirs = append(s.Dirs, dir)
+	}
+}
+
+// skip counts a directory's empty and filtered files as such, and the rest under a reason, if there is one.
+func (s *Selection) skip(reason string, dir fileset.Dir) {
+	for _, g := range dir.Groups {
+		switch {
+		case g.Class.Empty:
+			s.Skipped.Add(Empty, dir.Place, g)
+		case g.Class.Filtered:
+			s.Skipped.Add(Filtered, dir.Place, g)
+		case reason != "":
+			s.Skipped.Add(reason, dir.Place, g)
+		}
+	}
+}
+
+// Prune drops the directories that a filter on partition columns rules out. The filter may be nil.
+func (s *Selection) Prune(expr *where.Expr, spark *sparkconf.Settings) error {
+	if expr == nil {
+		return nil
+	}
+	filter, err := expr.Bind(s.Columns, where.Options{CaseSensitive: spark.CaseSensitive, ANSI: spark.ANSI})
+	if err != nil {
+		return fmt.Errorf("--where: %w", err)
+	}
+	if s.DataColumns = filter.Ignored; len(filter.Ignored) > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("The filter on %s prunes no directory: only partition columns do.", strings.Join(filter.Ignored, ", ")))
+	}
+	kept := s.Dirs[:0]
+	for _, dir := range s.Dirs {
+		keep, err := filter.Keep(dir.Values)
+		if err != nil {
+			return fmt.Errorf("--where fails in Spark on %s: %w", dir.Place.Path(dir.Key), err)
+		}
+		if keep {
+			kept = append(kept, dir)
+		} else {
+			s.skip(Pruned, dir)
+		}
+	}
+	s.Dirs = kept
+	return nil
+}

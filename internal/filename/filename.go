@@ -1,0 +1,116 @@
+// Package filename says what a file's name gives away: its format, its codec, and whether Spark hides it.
+package filename
+
+import (
+	"slices"
+	"strings"
+)
+
+// Class is all that planning needs of a name, so that the name itself can be dropped.
+type Class struct {
+	Format Format
+	Codec  Codec
+	// OddCase marks a codec suffix with capitals, which Hadoop knows only from 3.4.
+	OddCase bool
+	// Hidden files are never data to Spark. Temporary ones belong to a write that has not finished.
+	Hidden, Temporary bool
+	// Marker is a "_$folder$" object, by which older Hadoop clients stand for a directory.
+	Marker bool
+	Empty  bool
+	// Filtered files are left out by a reader option. Whole ones are not split, whatever their format.
+	Filtered, Whole bool
+}
+
+// Format is what an extension says about the content.
+type Format uint8
+
+// The formats. Unknown is a name with no extension that we know, and Other is a known non-table file.
+const (
+	Unknown Format = iota
+	Parquet
+	ORC
+	Avro
+	CSV
+	JSON
+	XML
+	Text
+	IcebergMetadata
+	Other
+)
+
+var formatNames = [Other + 1]string{Parquet: "parquet", ORC: "orc", Avro: "avro", CSV: "csv", JSON: "json", XML: "xml", Text: "text", IcebergMetadata: "json"}
+
+// String returns Spark's name for the format, or "".
+func (f Format) String() string { return formatNames[f] }
+
+var extensions = func() map[string]Format {
+	all := map[string]Format{}
+	for format, names := range map[Format]string{
+		Parquet: "parquet parq pq", ORC: "orc", Avro: "avro", CSV: "csv tsv psv", JSON: "json jsonl ndjson", XML: "xml", Text: "txt text log",
+		Other: "md rst html pdf doc docx xls xlsx ppt pptx png jpg jpeg gif svg tif tiff webp mp3 mp4 wav mov " +
+			"py ipynb sh sql scala java jar whl go js css yaml yml toml conf properties crc md5 sha256 checksum manifest pkl pt onnx",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = format
+		}
+	}
+	return all
+}()
+
+// Codec is a compression suffix. The zero value is none.
+type Codec uint8
+
+// Hadoop has a codec for the suffixes up to bz2, and splits only that one. It knows none of the rest.
+var codecSuffixes = []string{"", "gz", "zst", "snappy", "lz4", "deflate", "bz2", "gzip", "zstd", "lzo", "xz", "zip", "br"}
+
+const bzip2 Codec = 6
+
+// String returns the suffix, without its dot.
+func (c Codec) String() string { return codecSuffixes[c] }
+
+// Unsplittable reports whether Hadoop reads a text file with this suffix as one stream.
+func (c Codec) Unsplittable() bool { return c > 0 && c < bzip2 }
+
+// Unrecognised reports whether Spark plans a compressed file as plain bytes.
+func (c Codec) Unrecognised() bool { return c > bzip2 }
+
+// Classify reads the last segment of a key.
+func Classify(name string, size int64) Class {
+	c := Class{Hidden: IsHidden(name), Empty: size == 0, Marker: size == 0 && strings.HasSuffix(name, "_$folder$")}
+	stem, suffix := cutSuffix(name)
+	if suffix == "parquet" {
+		c.Format = Parquet
+		return c
+	}
+	lower := strings.ToLower(suffix)
+	if c.Temporary = lower == "tmp" || lower == "_copying_" || lower == "pending" || strings.Contains(name, ".inprogress"); c.Temporary {
+		return c
+	}
+	if codec := slices.Index(codecSuffixes, lower); codec > 0 {
+		c.Codec, c.OddCase = Codec(codec), lower != suffix
+		stem, suffix = cutSuffix(stem)
+		lower = strings.ToLower(suffix)
+	}
+	if c.Format = extensions[lower]; c.Format == JSON && strings.HasSuffix(stem, ".metadata") {
+		c.Format = IcebergMetadata
+	}
+	return c
+}
+
+func cutSuffix(name string) (stem, suffix string) {
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		return name[:dot], name[dot+1:]
+	}
+	return name, ""
+}
+
+// IsHidden reports whether Spark, by default, takes no data from a file of this name.
+func IsHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
+}
+
+// IsStaging reports whether a folder of this name holds the output of writes that have not committed.
+func IsStaging(folder string) bool {
+	return slices.ContainsFunc([]string{"_temporary", ".spark-staging", ".hive-staging", ".staging", "_staging", "_tmp", ".tmp", "__magic", ".emrfs_staging", ".trino-staging", ".distcp.tmp"},
+		func(prefix string) bool { return strings.HasPrefix(folder, prefix) && !strings.Contains(folder, "=") })
+}

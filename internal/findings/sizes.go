@@ -1,0 +1,207 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/fileindex"
+	"github.com/lakescan/lakescan/internal/fileset"
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/rules"
+	"github.com/lakescan/lakescan/report"
+)
+
+var mergeFixes = map[report.Kind]string{
+	report.KindFiles:   "Rewrite the table into files of about %s, and have its writer write fewer.",
+	report.KindDelta:   "Run OPTIMIZE for files of about %s, and turn on optimized writes.",
+	report.KindIceberg: "Run rewrite_data_files for files of about %s.",
+	report.KindHudi:    "Let Hudi's clustering merge them into files of about %s.",
+	report.KindStream:  "Have the stream trigger less often, or copy its output into files of about %s. Never rewrite a sink in place.",
+}
+
+func (f *Facts) smallFiles() *report.Finding {
+	var removable, inNewDirs, small int64
+	for _, m := range f.Merges {
+		removable += m.Removed()
+		small += m.Small.Files
+		if f.IsRecent(m.Oldest) {
+			inNewDirs += m.Removed()
+		}
+	}
+	files, t := *f.Table.Files, f.Thresholds
+	many := func(n int64) bool {
+		return n >= t.SmallFilesMin && float64(n) >= float64(t.SmallFilesShare)*float64(files)
+	}
+	if !many(removable) {
+		return nil
+	}
+	finding := &report.Finding{
+		Code: rules.SmallFiles, Severity: severity(removable >= t.SmallFilesCritical),
+		Message: fmt.Sprintf("%s with a median size of %s could be %s.", human.Plural(files, "file"), human.Bytes(f.Table.Sizes.P50), human.Count(files-removable)),
+		Evidence: evidence(map[string]int64{
+			"files": files, "small_files": small, "removable_files": removable, "median_bytes": f.Table.Sizes.P50,
+		}),
+		Fix:         f.rewriteFix(fmt.Sprintf(mergeFixes[f.Table.Kind], human.Bytes(int64(t.TargetFileSize)))),
+		WastedBytes: removable * fileCost,
+	}
+	if f.Unsafe == "" {
+		finding.Command = f.command("compact")
+	}
+	// A new directory beside settled ones may yet be merged by whoever is writing it.
+	settled := slices.ContainsFunc(f.Set.Dirs, func(dir fileset.Dir) bool {
+		oldest, _ := dir.Modified()
+		return !f.IsRecent(oldest)
+	})
+	if settled && !many(removable-inNewDirs) && finding.Severity != report.Critical {
+		finding.Severity = report.Info
+		finding.Message += " Most are in directories that are still being written."
+	}
+	return finding
+}
+
+func (f *Facts) overPartitioned() *report.Finding {
+	var tiny, tinyBytes int64
+	for i := range f.Set.Dirs {
+		if bytes := f.Set.Dirs[i].Volume().Bytes; bytes < int64(f.Thresholds.TinyDirectorySize) {
+			tiny, tinyBytes = tiny+1, tinyBytes+bytes
+		}
+	}
+	dirs := int64(len(f.Set.Dirs))
+	if tiny < f.Thresholds.TinyDirectoriesMin || tiny*2 <= dirs || f.Set.Format == fileindex.BinaryFile {
+		return nil
+	}
+	return &report.Finding{
+		Code: rules.OverPartitioned, Severity: severity(tiny >= f.Thresholds.TinyDirectoriesCritical),
+		Message: fmt.Sprintf("%s of %s hold about %s each, so their files stay small even if merged.",
+			human.Count(tiny), human.Plural(dirs, "directory"), human.Bytes(tinyBytes/tiny)),
+		Evidence:    evidence(map[string]int64{"directories": dirs, "tiny_directories": tiny, "mean_tiny_directory_bytes": tinyBytes / tiny}),
+		Fix:         f.rewriteFix(f.coarserLayout()),
+		WastedBytes: (tiny - tinyBytes/int64(f.Thresholds.TargetFileSize)) * fileCost,
+	}
+}
+
+// coarserLayout keeps as many levels of directories as still hold half a target file each.
+func (f *Facts) coarserLayout() string {
+	var levels []map[string]bool
+	var names []string
+	for _, dir := range f.Set.Dirs {
+		relative := strings.TrimSuffix(dir.Key[len(f.Root):], "/")
+		segments, end := strings.Split(relative, "/"), 0
+		for depth, segment := range segments {
+			if depth == len(levels) {
+				name, _, _ := strings.Cut(segment, "=")
+				levels, names = append(levels, map[string]bool{}), append(names, name)
+			}
+			levels[depth][relative[:end+len(segment)]] = true
+			end += len(segment) + 1
+		}
+	}
+	bytes, enough := *f.Table.Bytes, int64(f.Thresholds.TargetFileSize)/2
+	for keep := len(levels) - 1; keep > 0; keep-- {
+		if n := int64(len(levels[keep-1])); n > 1 && bytes/n >= enough {
+			layout := "Partition by " + strings.Join(names[:keep], ", ") + " only"
+			if !strings.Contains(f.Set.Dirs[0].Key[len(f.Root):], "=") {
+				layout = "Keep only the first " + human.Plural(keep, "level") + " of folders"
+			}
+			return fmt.Sprintf("%s: %s of about %s.", layout, human.Plural(n, "directory"), human.Bytes(bytes/n))
+		}
+	}
+	if len(f.Set.Columns) == 0 {
+		return fmt.Sprintf("Rewrite the table with far fewer directories, %s at most.", human.Count(max(1, bytes/enough)))
+	}
+	first := f.Set.Columns[0]
+	if days := int64(len(levels[0])); first.Type == "date" && bytes/days*30 >= enough {
+		return fmt.Sprintf("Partition by the month of %s: directories of about %s.", first.Name, human.Bytes(min(bytes, bytes/days*30)))
+	}
+	return fmt.Sprintf("Drop the partitioning, and sort or cluster by %s so that filters on it still skip data.", first.Name)
+}
+
+// With fewer directories than minSkewDirs, one is bound to hold much. skewFactor is over the median.
+const (
+	minSkewDirs = 5
+	skewFactor  = 10
+	// A hot directory matters from this many target files.
+	skewFiles = 8
+)
+
+func (f *Facts) skew() *report.Finding {
+	if len(f.Set.Dirs) < minSkewDirs {
+		return nil
+	}
+	type sized struct {
+		dir   *fileset.Dir
+		bytes int64
+	}
+	dirs := make([]sized, len(f.Set.Dirs))
+	for i := range dirs {
+		dirs[i] = sized{&f.Set.Dirs[i], f.Set.Dirs[i].Volume().Bytes}
+	}
+	slices.SortFunc(dirs, func(a, b sized) int { return cmp.Or(cmp.Compare(b.bytes, a.bytes), cmp.Compare(a.dir.Key, b.dir.Key)) })
+	median := dirs[len(dirs)/2].bytes
+	var hotBytes int64
+	var hot []string
+	for _, d := range dirs[:max(1, min(maxExamples, len(dirs)/minSkewDirs))] {
+		if d.bytes/skewFactor >= median && d.bytes/skewFiles >= int64(f.Thresholds.TargetFileSize) {
+			hot, hotBytes = append(hot, d.dir.Place.Path(d.dir.Key)), hotBytes+d.bytes
+		}
+	}
+	if float64(hotBytes) <= float64(f.Thresholds.SkewShare)*float64(*f.Table.Bytes) {
+		return nil
+	}
+	return &report.Finding{
+		Code: rules.Skew, Severity: report.Warning, Examples: hot,
+		Message: fmt.Sprintf("%s of the bytes (%s) lie in %s of %s; the median directory has %s.", human.Percent(hotBytes, *f.Table.Bytes),
+			human.Bytes(hotBytes), human.Count(len(hot)), human.Plural(len(dirs), "directory"), human.Bytes(median)),
+		Evidence: evidence(map[string]int64{
+			"directories": int64(len(dirs)), "hot_directories": int64(len(hot)), "hot_bytes": hotBytes, "median_directory_bytes": median,
+		}),
+		Fix:         "A filter on the hot value prunes little, and a shuffle by this column overloads one task. Add a second column such as a date, or choose a more even one.",
+		WastedBytes: hotBytes - int64(len(hot))*median,
+	}
+}
+
+// unsplittableCritical is the size of file that holds one task for many minutes.
+const unsplittableCritical = 4 << 30
+
+func (f *Facts) unsplittable() *report.Finding {
+	split := f.Spark.Packing.MaxPartitionBytes
+	limit := float64(split) * f.Thresholds.UnsplittableFactor
+	var files, bytes, largest int64
+	var examples []string
+	for dir, g := range f.Set.Groups() {
+		if !f.Set.Whole(g.Class) || f.Set.Format == fileindex.BinaryFile {
+			continue
+		}
+		for size := range g.Sizes() {
+			if float64(size) > limit {
+				files, bytes, largest = files+1, bytes+size, max(largest, size)
+			}
+		}
+		for _, file := range g.Named {
+			if float64(file.Size) > limit {
+				examples = append(examples, dir.Place.Root+file.Key)
+			}
+		}
+	}
+	if files == 0 {
+		return nil
+	}
+	fix := "Convert to Parquet, or write many smaller files, or compress with bzip2, which Spark can split."
+	if f.Table.Kind != report.KindFiles {
+		fix = "Compact the table with its own service, which also applies the deletes that keep its files whole."
+	}
+	return &report.Finding{
+		Code: rules.Unsplittable, Severity: severity(largest >= unsplittableCritical), Examples: firstOf(examples),
+		Message: fmt.Sprintf("%s of up to %s cannot be split: one task reads all of it, where others read %s.",
+			human.Plural(files, "file"), human.Bytes(largest), human.Bytes(split)),
+		Evidence: evidence(map[string]int64{"files": files, "bytes": bytes, "largest_bytes": largest}),
+		Fix:      f.rewriteFix(fix), WastedBytes: max(0, bytes-files*split),
+	}
+}
+
+func firstOf(paths []string) []string {
+	slices.Sort(paths)
+	return slices.Clone(paths[:min(len(paths), maxExamples)])
+}

@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/catalog"
+	"github.com/lakescan/lakescan/internal/fileindex"
+	"github.com/lakescan/lakescan/internal/glob"
+	"github.com/lakescan/lakescan/internal/source"
+	"github.com/lakescan/lakescan/report"
+)
+
+// paths is the listed paths of a read.
+type paths struct {
+	roots []fileindex.Root
+	gaps  []report.Gap
+	// only is the listing of a read of one plain path, which may be a managed table.
+	only *source.Listed
+}
+
+// listPaths expands globs and lists what they and the plain paths name. Spark takes the globs first.
+func listPaths(ctx context.Context, places []*source.Place, isGlob []bool, opts catalog.Options) (*paths, error) {
+	opts.AllNames = opts.AllNames || mayOverlap(places, isGlob)
+	p := &paths{}
+	var plain []fileindex.Root
+	for i, place := range places {
+		if isGlob[i] {
+			if err := p.addGlob(ctx, place, opts); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		listed, err := place.List(ctx, place.Key, opts)
+		if err != nil {
+			return nil, err
+		}
+		if !listed.Exists {
+			return nil, fmt.Errorf("nothing is at %s, so Spark fails with \"path does not exist\"; check the spelling and the letter case", place)
+		}
+		root := fileindex.Root{Place: place, Key: listed.Key, Files: listed.IsFile, Dirs: listed.Dirs}
+		if listed.IsFile {
+			root.Key = source.Parent(listed.Key)
+		}
+		plain, p.gaps = append(plain, root), append(p.gaps, listed.Gaps...)
+		if len(places) == 1 {
+			p.only = listed
+		}
+	}
+	p.roots = append(p.roots, plain...)
+	return p, nil
+}
+
+// mayOverlap reports whether a file could be reached twice, which only its name can tell.
+func mayOverlap(places []*source.Place, isGlob []bool) bool {
+	prefixes := make([]string, len(places))
+	for i, place := range places {
+		prefixes[i] = place.Root + source.Folder(place.Key)
+		if isGlob[i] {
+			if alternatives, _ := glob.Expand(place.Key); len(alternatives) > 1 {
+				return true
+			}
+			prefixes[i] = place.Root + source.Parent(place.Key[:strings.IndexAny(place.Key, `{}[]*?\`)+1])
+		}
+	}
+	slices.Sort(prefixes)
+	for i := 1; i < len(prefixes); i++ {
+		if strings.HasPrefix(prefixes[i], prefixes[i-1]) {
+			return true
+		}
+	}
+	return false
+}

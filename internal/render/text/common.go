@@ -1,0 +1,137 @@
+// Package text renders results for a terminal.
+package text
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/render/term"
+	"github.com/lakescan/lakescan/report"
+)
+
+const (
+	dot      = " · "
+	maxGaps  = 5
+	labelled = 13
+)
+
+// field adds a labelled paragraph of untrusted text.
+func field(p *term.Page, label, text string) {
+	p.Wrap("  "+term.Faint(term.Left(label, labelled-2)), text)
+}
+
+func title(p *term.Page, locations []string) {
+	name := strings.Join(locations, " ")
+	if len(locations) > 2 {
+		name = fmt.Sprintf("%s and %d more", locations[0], len(locations)-1)
+	}
+	p.Line("%s", term.Bold(term.Fit(name, term.Width)))
+}
+
+// incomplete says first, and loudly, that a result is partial.
+func incomplete(p *term.Page, c report.Coverage) {
+	if c.Complete {
+		return
+	}
+	p.Blank()
+	p.Line("%s Part of the lake was not seen, so these figures fall short.", term.Bad("INCOMPLETE"))
+	for _, gap := range c.Unlisted[:min(len(c.Unlisted), maxGaps)] {
+		where := gap.Location
+		if gap.After != "" {
+			where += " after " + strings.TrimPrefix(gap.After, gap.Location)
+		}
+		if gap.Through != "" {
+			where += " through " + strings.TrimPrefix(gap.Through, gap.Location)
+		}
+		p.Wrap("  - ", where+": "+gap.Cause)
+	}
+	if more := len(c.Unlisted) - maxGaps; more > 0 {
+		p.Line("  and %s more; --output json lists all", human.Count(more))
+	}
+}
+
+// settingsLine names the settings that a result holds for.
+func settingsLine(s report.Settings) string {
+	mark := func(text, key string) string {
+		if slices.Contains(s.Assumed, key) {
+			return text + " (assumed)"
+		}
+		return text
+	}
+	parts := []string{s.Engine, mark(human.Plural(s.Cores, "core"), "cores")}
+	if s.SparkVersion != "" {
+		parts[0] = mark("Spark "+s.SparkVersion, "spark_version")
+	}
+	defaults := len(parts)
+	for _, key := range slices.Sorted(maps.Keys(s.Conf)) {
+		if !slices.Contains(s.Assumed, key) {
+			parts = append(parts, key+"="+s.Conf[key])
+		}
+	}
+	if len(parts) == defaults {
+		parts = append(parts, "default conf")
+	}
+	return strings.Join(append(parts, pairs("", s.Options)...), dot)
+}
+
+func pairs(flag string, values map[string]string) (words []string) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		words = append(words, flag+key+"="+values[key])
+	}
+	return words
+}
+
+func requestsLine(c report.Coverage) string {
+	line := fmt.Sprintf("%s list, %s get", human.Count(c.Requests.List), human.Count(c.Requests.Get))
+	switch cost := c.Requests.CostUSD; {
+	case cost >= 0.001:
+		line += fmt.Sprintf(", about $%.3f", cost)
+	case cost > 0:
+		line += ", under $0.001"
+	}
+	return line
+}
+
+func footnotes(p *term.Page, s report.Settings, c *report.Coverage) {
+	p.Blank()
+	field(p, "settings", settingsLine(s))
+	if c == nil {
+		return
+	}
+	if l := c.Listing; l != nil {
+		age := "of unknown age"
+		if !l.Taken.IsZero() {
+			age = fmt.Sprintf("taken %s, %s old", l.Taken.UTC().Format("2006-01-02 15:04 UTC"), span(l.AgeSeconds))
+		}
+		field(p, "listing", fmt.Sprintf("%s (%s), %s", l.Path, l.Kind, age))
+	}
+	field(p, "requests", requestsLine(*c))
+}
+
+func span(seconds int64) string {
+	switch {
+	case seconds >= 2*86400:
+		return human.Plural(seconds/86400, "day")
+	case seconds >= 3600:
+		return human.Plural(seconds/3600, "hour")
+	}
+	return human.Plural(seconds/60, "minute")
+}
+
+func columnNames(columns []report.Column) string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+func formatName(kind report.Kind, format string) string {
+	if kind == report.KindFiles {
+		return format
+	}
+	return string(kind)
+}

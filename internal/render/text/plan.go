@@ -1,0 +1,156 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/render/term"
+	"github.com/lakescan/lakescan/report"
+)
+
+// Plan writes the plan of a read.
+func Plan(w io.Writer, plan *report.Plan) error {
+	p := &term.Page{}
+	title(p, plan.Locations)
+	facts := []string{human.Plural(plan.Files, "file"), human.Bytes(plan.Bytes), formatName(plan.Kind, plan.Format)}
+	if plan.Snapshot != "" {
+		facts = append(facts, plan.Snapshot)
+	}
+	if len(plan.PartitionColumns) > 0 {
+		facts = append(facts, "by "+columnNames(plan.PartitionColumns))
+	}
+	if plan.Where != "" {
+		facts = append(facts, "where "+plan.Where)
+	}
+	p.Wrap("", strings.Join(facts, dot))
+	incomplete(p, plan.Coverage)
+	p.Blank()
+	readSummary(p, &plan.Read, plan.Files)
+	working(p, &plan.Read, plan.Volume)
+	skipped(p, plan.Skipped, plan.Locations[0]+"/")
+	outlook(p, &plan.Outlook, &plan.Read, plan.Settings.Cores)
+	tasks(p, plan.Tasks, plan.Locations[0]+"/")
+	footnotes(p, plan.Settings, &plan.Coverage)
+	return p.Print(w)
+}
+
+// Estimate writes the plan of files that do not exist yet.
+func Estimate(w io.Writer, e *report.Estimate) error {
+	p := &term.Page{}
+	p.Line("%s%s%s", term.Bold(fmt.Sprintf("%s of %s", human.Plural(e.Files, "file"), human.Bytes(e.Bytes/max(e.Files, 1)))), dot, human.Bytes(e.Bytes))
+	p.Blank()
+	readSummary(p, &e.Read, e.Files)
+	working(p, &e.Read, e.Volume)
+	outlook(p, &e.Outlook, &e.Read, e.Settings.Cores)
+	footnotes(p, e.Settings, nil)
+	return p.Print(w)
+}
+
+func skipped(p *term.Page, all []report.Skipped, root string) {
+	if len(all) > 0 {
+		p.Heading("Not read")
+	}
+	for _, s := range all {
+		reason, _, _ := strings.Cut(s.Reason, "-")
+		field(p, reason, fmt.Sprintf("%s, %s", human.Plural(s.Files, "file"), human.Bytes(s.Bytes)))
+		examples := s.Examples
+		if reason != "nested" && reason != "outside" {
+			examples = examples[:min(len(examples), 1)]
+		}
+		for _, path := range examples {
+			p.Line("%*s%s", labelled, "", term.Faint(term.Fit(strings.TrimPrefix(path, root), term.Width-labelled)))
+		}
+	}
+}
+
+func outlook(p *term.Page, o *report.Outlook, r *report.Read, cores int) {
+	stages(p, o.Stages, r)
+	if t := o.Target; t != nil {
+		p.Heading("Target")
+		result := "These settings give " + human.Plural(t.Partitions, "partition") + "."
+		if t.Partitions != t.Wanted {
+			result = fmt.Sprintf("No setting found gives %s. The nearest count is %s:", human.Count(t.Wanted), human.Count(t.Partitions))
+		}
+		p.Wrap("  ", result)
+		settingsToCopy(p, "    ", append(pairs("--conf ", t.Conf), pairs("--option ", t.Options)...))
+	}
+	if len(o.Advice) == 0 {
+		return
+	}
+	p.Heading("Advice")
+	waves := fmt.Sprintf("%s of tasks on %s", human.Plural(o.Waves, "wave"), human.Plural(cores, "core"))
+	if o.IdleCores > 0 {
+		waves += fmt.Sprintf(", with %s idle in the last", human.Count(o.IdleCores))
+	}
+	p.Wrap("  ", waves+". Aim for 2 to 3 tasks a core, of up to a few hundred MB.")
+	for i, advice := range o.Advice {
+		p.Wrap(fmt.Sprintf("  %d. ", i+1), advice.Message)
+		settingsToCopy(p, "       ", pairs("--conf ", advice.Conf))
+	}
+}
+
+func settingsToCopy(p *term.Page, indent string, lines []string) {
+	for _, line := range lines {
+		p.Line("%s%s", indent, term.Accent(line))
+	}
+}
+
+func stages(p *term.Page, all []report.Stage, r *report.Read) {
+	if len(all) == 0 {
+		return
+	}
+	const opWidth = 26
+	p.Heading("Then")
+	p.Line("  %s %9s  %s", term.Left("read", opWidth), human.Count(r.Partitions), accuracy(r.Accuracy))
+	for _, stage := range all {
+		how := "no shuffle"
+		if stage.Shuffle {
+			how = "shuffle"
+		}
+		if len(stage.Rows) > 0 {
+			how += fmt.Sprintf(", %s-%s rows", human.Count(slices.Min(stage.Rows)), human.Count(slices.Max(stage.Rows)))
+		}
+		p.Line("  %s %9s  %s  %s", term.Left("→ "+term.Fit(stage.Op, opWidth-2), opWidth), human.Count(stage.Partitions), term.Left(accuracy(stage.Accuracy), 9), how)
+	}
+	for _, stage := range all {
+		if stage.Note != "" {
+			p.Wrap("  "+term.Faint("note: "), stage.Op+": "+stage.Note)
+		}
+	}
+}
+
+func tasks(p *term.Page, all []report.Task, root string) {
+	if len(all) > 0 {
+		p.Heading("Tasks")
+	}
+	for _, task := range all {
+		facts := []string{human.Plural(len(task.Splits), "split"), human.Bytes(task.Bytes)}
+		if task.Rows != nil {
+			facts = append(facts, human.Plural(*task.Rows, "row"))
+		}
+		p.Line("  %s  %s", term.Bold("task "+strconv.Itoa(task.Partition)), strings.Join(facts, dot))
+		for _, split := range task.Splits {
+			// A path is never shortened here: finding the file is the point.
+			p.Line("    %s  %s", human.Printable(strings.TrimPrefix(split.Path, root)), term.Faint(splitFacts(split)))
+		}
+	}
+}
+
+func splitFacts(split report.Split) string {
+	facts := fmt.Sprintf("bytes %d-%d", split.Start, split.Start+split.Length)
+	switch groups := split.RowGroups; {
+	case split.Rows == nil:
+		return facts
+	case len(groups) == 0:
+		return facts + ", no row group"
+	case len(groups) == 1:
+		facts += fmt.Sprintf(", group %d", groups[0])
+	default:
+		facts += fmt.Sprintf(", groups %d-%d", groups[0], groups[len(groups)-1])
+	}
+	return facts + ", " + human.Plural(*split.Rows, "row")
+}

@@ -1,0 +1,116 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/render/term"
+	"github.com/lakescan/lakescan/report"
+)
+
+const histogramWidth = 36
+
+func table(p *term.Page, t *report.Table, coverage report.Coverage) {
+	title(p, []string{t.Location})
+	facts := []string{"live files unknown"}
+	if t.Files != nil && t.Bytes != nil {
+		facts = []string{human.Plural(*t.Files, "file"), human.Bytes(*t.Bytes)}
+	}
+	facts = append(facts, formatName(t.Kind, t.Format), t.Snapshot)
+	if t.Directories > 1 {
+		facts = append(facts, human.Plural(t.Directories, "directory"))
+	}
+	if len(t.PartitionColumns) > 0 {
+		facts = append(facts, "by "+columnNames(t.PartitionColumns))
+	}
+	p.Wrap("", strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), dot))
+	incomplete(p, coverage)
+	sizes(p, t.Sizes)
+	stored(p, t)
+	if t.Read != nil && t.Files != nil {
+		p.Heading("Spark's read")
+		readSummary(p, t.Read, *t.Files)
+		for _, option := range pairs("", t.ReadOptions) {
+			p.Wrap("  "+term.Faint("note: "), "Spark finds these files only with the reader option "+option+".")
+		}
+	}
+	if c := t.Compacted; c != nil {
+		p.Heading("After compaction")
+		p.Wrap("  ", fmt.Sprintf("%s, read in %s, for a rewrite of %s (estimated)",
+			human.Plural(c.Files, "file"), human.Plural(c.Partitions, "partition"), human.Bytes(c.RewriteBytes)))
+	}
+	findings(p, t)
+}
+
+func sizes(p *term.Page, s *report.Sizes) {
+	if s == nil {
+		return
+	}
+	p.Heading("File sizes")
+	var most int64
+	first, last := len(s.Histogram), -1
+	for i, bin := range s.Histogram {
+		if bin.Files > 0 {
+			first, last, most = min(first, i), i, max(most, bin.Files)
+		}
+	}
+	for i := first; i <= last; i++ {
+		bin := s.Histogram[i]
+		label := "< " + human.Bytes(bin.Below)
+		if bin.Below == 0 {
+			label = "larger"
+		}
+		bar := strings.Repeat("█", int((max(0, bin.Files)*histogramWidth+most-1)/most))
+		p.Line("  %s %s %12s %10s", term.Right(label, 10), term.Left(term.Accent(bar), histogramWidth), human.Count(bin.Files), human.Bytes(bin.Bytes))
+	}
+	p.Line("  %s", term.Faint(fmt.Sprintf("p10 %s · median %s · p90 %s · p99 %s · max %s",
+		human.Bytes(s.P10), human.Bytes(s.P50), human.Bytes(s.P90), human.Bytes(s.P99), human.Bytes(s.Max))))
+}
+
+func stored(p *term.Page, t *report.Table) {
+	if t.Kind == report.KindFiles || t.Files == nil || t.Bytes == nil {
+		return
+	}
+	p.Heading("Storage")
+	for _, part := range []struct {
+		name string
+		*report.Volume
+	}{{"live", &report.Volume{Files: *t.Files, Bytes: *t.Bytes}}, {"retained", t.Storage.Retained}, {"unreferenced", t.Storage.Unreferenced}} {
+		if part.Volume == nil {
+			p.Line("  %-13s %16s", part.name, "unknown")
+		} else {
+			p.Line("  %-13s %16s %10s", part.name, human.Plural(part.Files, "file"), human.Bytes(part.Bytes))
+		}
+	}
+}
+
+func findings(p *term.Page, t *report.Table) {
+	p.Heading("Findings")
+	switch {
+	case len(t.Findings) > 0:
+	case t.Complete:
+		p.Line("  %s", term.Good("✔ healthy"))
+	default:
+		p.Line("  none in the part that was seen")
+	}
+	for _, f := range t.Findings {
+		p.Line("  %s  %s", term.BySeverity(f.Severity, human.Printable(string(f.Severity))), term.Bold(human.Printable(f.Code)))
+		p.Wrap("    ", f.Message)
+		for _, example := range f.Examples {
+			p.Line("      %s", term.Faint(term.Fit(strings.TrimPrefix(example, t.Location+"/"), term.Width-6)))
+		}
+		if f.Suppressed != nil {
+			p.Wrap("    "+term.Faint("suppressed: "), f.Suppressed.Reason)
+			continue
+		}
+		p.Wrap("    ", f.Fix)
+		if f.Command != "" {
+			command(p, "    ", f.Command)
+		}
+	}
+	for _, warning := range t.Warnings {
+		p.Wrap("  "+term.Faint("note: "), warning)
+	}
+}

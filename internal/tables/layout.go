@@ -1,0 +1,118 @@
+package tables
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lakescan/lakescan/internal/filename"
+)
+
+// Layout is how a plain table arranges its directories.
+type Layout string
+
+// The layouts.
+const (
+	Flat     Layout = "flat"
+	Nested   Layout = "nested"
+	DateTree Layout = "date-tree"
+	Hive     Layout = "hive"
+)
+
+// byWeight lets the more telling layout win where a table shows several.
+var byWeight = []Layout{Flat, Nested, DateTree, Hive}
+
+var (
+	year       = regexp.MustCompile(`^(19|20)\d\d$`)
+	month      = regexp.MustCompile(`^(0?[1-9]|1[0-2])$`)
+	date       = regexp.MustCompile(`^(19|20)\d\d([-_.]?)(0[1-9]|1[0-2])([-_.]?[0-3]\d([-_T ]?\d\d.*)?)?$`)
+	shard      = regexp.MustCompile(`^(\d+|[0-9a-f]?\d[0-9a-f]?|[0-9a-f]{2}|[0-9a-f]{16,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	cloudTrail = regexp.MustCompile(`(^|/)AWSLogs/(o-[^/]+/)?\d+/CloudTrail[^/]*/`)
+)
+
+// IsCloudTrail reports whether a key lies in the tree that CloudTrail delivers.
+func IsCloudTrail(key string) bool {
+	return strings.Contains(key, "AWSLogs/") && cloudTrail.MatchString(key)
+}
+
+// naturalRoot returns the table that a directory's own path points to, never above base: the folder
+// before its first k=v or date, or before trailing numbers and hashes.
+func naturalRoot(base, key string, isShard func(folder string) bool) (root string, layout Layout) {
+	if IsCloudTrail(key) {
+		return key[:max(len(base), cloudTrail.FindStringIndex(key)[1])], DateTree
+	}
+	root, layout = key, Flat
+	for at := len(base); at < len(key); {
+		name, rest, _ := strings.Cut(key[at:], "/")
+		next, _, _ := strings.Cut(rest, "/")
+		switch {
+		case strings.Index(name, "=") > 0:
+			if layout == Nested {
+				return root, Nested
+			}
+			return key[:at], Hive
+		case startsWithDigit(name) && (date.MatchString(name) || year.MatchString(name) && (next == "" || month.MatchString(next))):
+			return key[:min(at, len(root))], DateTree
+		case !isShard(key[:at+len(name)+1]):
+			root, layout = key, Flat
+		case layout == Flat:
+			root, layout = key[:at], Nested
+		}
+		at += len(name) + 1
+	}
+	return root, layout
+}
+
+func startsWithDigit(name string) bool { return name != "" && name[0] >= '0' && name[0] <= '9' }
+
+// firstHidden returns the offset of the first folder below base that Spark hides, or -1.
+func firstHidden(base, key string) int {
+	for at := len(base); at < len(key); {
+		name, _, _ := strings.Cut(key[at:], "/")
+		if filename.IsHidden(name) {
+			return at
+		}
+		at += len(name) + 1
+	}
+	return -1
+}
+
+// InStaging reports whether a directory, given relative to its table, holds uncommitted output.
+func InStaging(relative string) bool {
+	for name := range strings.SplitSeq(relative, "/") {
+		if filename.IsHidden(name) && filename.IsStaging(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// shardTest returns the test for folders that only spread a table's files: those named by a number or
+// a hash, where all their siblings, and at least one, are too.
+func shardTest(base string, keys func(yield func(string) bool)) func(folder string) bool {
+	type children struct {
+		first        string
+		several, odd bool
+	}
+	byParent := map[string]*children{}
+	for key := range keys {
+		for at := len(base); at < len(key); {
+			name, _, _ := strings.Cut(key[at:], "/")
+			if strings.Contains(name, "=") || filename.IsHidden(name) {
+				break
+			}
+			c := byParent[key[:at]]
+			if c == nil {
+				c = &children{first: name, odd: !shard.MatchString(name)}
+				byParent[key[:at]] = c
+			}
+			if name != c.first && !c.odd {
+				c.several, c.odd = true, !shard.MatchString(name)
+			}
+			at += len(name) + 1
+		}
+	}
+	return func(folder string) bool {
+		c := byParent[folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]]
+		return c != nil && c.several && !c.odd
+	}
+}
