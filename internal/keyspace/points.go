@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -67,28 +66,38 @@ func FirstReadable(order storage.Order, prefix, after, through string, readable 
 	}
 	for range 1 + refinements {
 		points := pointsIn(order, stems, after, through)
-		i := sort.Search(len(points), func(i int) bool { return readable(points[i]) })
+		i := sort.Search(len(points), func(i int) bool { return readable(points[i].String()) })
 		if i < len(points) {
-			best, found, through = points[i], true, points[i]
+			best, found = points[i].String(), true
+			through = best
 		}
 		if i == 0 {
 			break
 		}
-		after, stems = points[i-1], points[i-1:i]
+		after = points[i-1].String()
+		stems = []string{after}
 	}
 	return best, found
 }
 
-// pointsIn returns, in order, the start keys in (after, through) that add one ASCII character to a stem.
-func pointsIn(order storage.Order, stems []string, after, through string) (points []string) {
+// extension is a start key that shares its stem with many others.
+type extension struct {
+	stem string
+	c    rune
+}
+
+func (e extension) String() string { return e.stem + string(e.c) }
+
+// pointsIn returns the start keys in (after, through) that add one ASCII character to a stem.
+// They ascend if the stems are prefixes of after, longest first.
+func pointsIn(order storage.Order, stems []string, after, through string) (points []extension) {
 	for _, stem := range stems {
 		for c := range byte(utf8.RuneSelf) {
 			if p, ok := point(stem, c); ok && inside(order, p, after, through) {
-				points = append(points, p)
+				points = append(points, extension{stem, rune(c)})
 			}
 		}
 	}
-	slices.SortFunc(points, order.Compare)
 	return points
 }
 

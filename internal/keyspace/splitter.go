@@ -21,7 +21,7 @@ type Range struct {
 	Limit int
 
 	before   string  // the last key listed, or the one that the range was cut after
-	depth    int     // how many bytes of After name a large node; 0 while After is a cut
+	depth    int     // how many bytes of After name a large node
 	expected float64 // pages
 	uncut    int     // pages listed since it was last cut
 }
@@ -89,10 +89,7 @@ func (s *Splitter) learn(r *Range, keys []storage.Object, through string) {
 	s.listed += len(keys)
 	s.requests++
 	s.pageSize = max(s.pageSize, len(keys))
-	known := stretch{after: r.After, cut: r.After != r.before, before: r.before, through: through, large: max(2, int(float64(s.pageSize)*Large))}
-	if !known.cut {
-		known.after = r.After[:min(r.depth, len(r.After))]
-	}
+	known := stretch{after: r.After[:r.depth], cut: r.After != r.before, before: r.before, through: through, large: max(2, int(float64(s.pageSize)*Large))}
 	s.model.learn(known, keys, s.prefixBytes)
 }
 
@@ -153,7 +150,7 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
 				s.expect(current, pages)
 				current.Through = p
-				current, pages = &Range{After: p, Through: end, before: r.before}, 0
+				current, pages = &Range{After: p, Through: end, before: r.before, depth: c.depth + 1}, 0
 				parts = append(parts, current)
 				next += step
 			}

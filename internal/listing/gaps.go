@@ -53,13 +53,20 @@ func local(err error) bool {
 	return true
 }
 
+const (
+	// Narrowing a gap takes about 40 requests, so a listing does it only so often.
+	maxBypasses = 200
+	// Halving a page of 5,000 keys takes 14 requests. The rest is room for short pages.
+	maxApproachPages = 32
+)
+
 // bypass deals with a page that cannot be read. It lists up to the keys at fault, records them as a
 // gap, and moves the range past them. It returns false if nothing of the range is left to list.
 func (r *rangeWalk) bypass(ctx context.Context, span *keyspace.Range, cause error) bool {
 	resume, found := "", false
-	if ctx.Err() == nil && local(cause) {
-		if r.approach(ctx, span) {
-			return false
+	if ctx.Err() == nil && local(cause) && r.bypasses.Add(1) <= maxBypasses {
+		if blocked, finished := r.approach(ctx, span); !blocked {
+			return !finished
 		}
 		resume, found = keyspace.FirstReadable(r.order, r.prefix, span.After, span.Through, func(start string) bool {
 			_, err := r.store.Probe(ctx, storage.ListRequest{Prefix: r.prefix, StartAfter: start, Limit: 1})
@@ -74,16 +81,16 @@ func (r *rangeWalk) bypass(ctx context.Context, span *keyspace.Range, cause erro
 	return found
 }
 
-// approach lists ever shorter pages, since one bad key fails the whole page that holds it. It
-// reports whether the range ended before that key.
-func (r *rangeWalk) approach(ctx context.Context, span *keyspace.Range) (finished bool) {
+// approach lists ever shorter pages, since one bad key fails the whole page that holds it. It stops
+// when the very next key is bad, when the range ends, or when the failure has not come back.
+func (r *rangeWalk) approach(ctx context.Context, span *keyspace.Range) (blocked, finished bool) {
 	// A first page of one key spares the search in a range that is bad from its start.
-	limit, rest := 1, r.store.Traits().PageSize
-	for range maxApproachPages {
+	limit, suspects := 1, r.store.Traits().PageSize
+	for try := 0; try < maxApproachPages && suspects > 0; try++ {
 		page, err := r.store.Probe(ctx, storage.ListRequest{Prefix: r.prefix, StartAfter: span.After, Limit: limit})
-		if err != nil || !ascending(r.order, span.After, page.Objects) {
-			if rest = limit; limit == 1 {
-				return false
+		if err != nil || !r.sound(r.order, span.After, page.Objects) {
+			if suspects = limit; limit == 1 {
+				return true, false
 			}
 		} else {
 			own, finished := r.clip(span, page)
@@ -91,14 +98,11 @@ func (r *rangeWalk) approach(ctx context.Context, span *keyspace.Range) (finishe
 				span.Skip(lastKey(own))
 			}
 			if r.emit(own); finished {
-				return true
+				return false, true
 			}
-			rest -= len(own)
+			suspects -= len(own)
 		}
-		limit = max(1, rest/2)
+		limit = max(1, suspects/2)
 	}
-	return false
+	return false, false
 }
-
-// Halving a page of 5,000 keys takes 13 requests. The rest is room for short pages.
-const maxApproachPages = 24

@@ -16,7 +16,7 @@ const (
 	smallListing = 1000
 )
 
-var errStuck = &storage.Error{Cause: "the store repeats its continuation token, so the listing would never end"}
+var errStuck = &storage.Error{Cause: "the store repeats a page or its continuation token, so the listing would never end"}
 
 // pager follows the tokens of one request. It refuses a listing that goes round in a circle, and
 // returns each folder once.
@@ -25,17 +25,17 @@ type pager struct {
 	req   storage.ListRequest
 	done  bool
 
-	tokens  map[uint64]bool
+	seen    map[uint64]bool // hashes of the tokens and first keys of pages
 	idle    int
 	folders map[string]bool
 	// err is a failure that fill met after it had something to return.
 	err error
 }
 
-var tokenSeed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 func newPager(s *store.Store, req storage.ListRequest) *pager {
-	return &pager{store: s, req: req, tokens: map[uint64]bool{}, folders: map[string]bool{}}
+	return &pager{store: s, req: req, seen: map[uint64]bool{}, folders: map[string]bool{}}
 }
 
 func (p *pager) next(ctx context.Context) (storage.ListResult, error) {
@@ -46,14 +46,32 @@ func (p *pager) next(ctx context.Context) (storage.ListResult, error) {
 	if err != nil {
 		return storage.ListResult{}, err
 	}
-	if token := maphash.String(tokenSeed, page.Token); !p.tokens[token] {
-		p.tokens[token], p.idle = true, 0
-	} else if p.idle++; p.idle > maxIdlePages || len(page.Objects) > 0 {
+	if p.stuck(page) {
 		return storage.ListResult{}, errStuck
 	}
 	p.req.Token, p.done = page.Token, page.Token == ""
 	page.Folders = p.unseen(page.Folders)
 	return page, nil
+}
+
+// stuck reports whether a page repeats an earlier one, or one too many leads nowhere.
+func (p *pager) stuck(page storage.ListResult) bool {
+	newToken := p.isNew("token", page.Token)
+	if len(page.Objects) > 0 {
+		p.idle = 0
+		return !newToken || !p.isNew("key", page.Objects[0].Key)
+	}
+	if p.idle++; newToken {
+		p.idle = 0
+	}
+	return p.idle > maxIdlePages
+}
+
+func (p *pager) isNew(kind, text string) bool {
+	hash := maphash.Comparable(hashSeed, [2]string{kind, text})
+	known := p.seen[hash]
+	p.seen[hash] = true
+	return !known
 }
 
 func (p *pager) unseen(folders []string) (fresh []string) {

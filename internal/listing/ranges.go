@@ -3,7 +3,9 @@ package listing
 import (
 	"context"
 	"sort"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lakescan/lakescan/internal/keyspace"
 	"github.com/lakescan/lakescan/storage"
@@ -21,6 +23,7 @@ type rangeWalk struct {
 	order    storage.Order
 	splitter *keyspace.Splitter
 	ranges   sync.WaitGroup
+	bypasses atomic.Int32
 
 	// checked is closed once startWorks is known. Nothing is emitted before.
 	checked    chan struct{}
@@ -31,7 +34,7 @@ type rangeWalk struct {
 // or not to honour a start key, it returns false and has emitted nothing.
 func (w *walk) byRange(ctx context.Context, pages *pager, first storage.ListResult) bool {
 	order := w.store.Traits().Order
-	if len(first.Objects) < 2 || !ascending(order, "", first.Objects) {
+	if len(first.Objects) < 2 || !w.sound(order, "", first.Objects) {
 		return false
 	}
 	r := &rangeWalk{walk: w, order: order, splitter: keyspace.NewSplitter(order, w.prefix), checked: make(chan struct{})}
@@ -86,7 +89,7 @@ func (r *rangeWalk) list(ctx context.Context, span *keyspace.Range, pages *pager
 		if <-r.checked; !r.startWorks {
 			return
 		}
-		if err == nil && !ascending(r.order, span.After, page.Objects) {
+		if err == nil && !r.sound(r.order, span.After, page.Objects) {
 			err = errDisorder
 		}
 		if err != nil {
@@ -107,6 +110,12 @@ func (r *rangeWalk) list(ctx context.Context, span *keyspace.Range, pages *pager
 			r.emit(own)
 		}
 	}
+}
+
+// sound reports whether a page is what range listing relies on: keys of the prefix that ascend from start.
+func (w *walk) sound(order storage.Order, start string, page []storage.Object) bool {
+	return len(page) == 0 ||
+		ascending(order, start, page) && strings.HasPrefix(page[0].Key, w.prefix) && strings.HasPrefix(page[len(page)-1].Key, w.prefix)
 }
 
 // clip returns the part of a page that lies in the range, and whether the range ends with it.
