@@ -47,10 +47,17 @@ func (h *history) addManifests(ctx context.Context, version *tableSnapshot) (str
 	manifests, err := h.manifests(ctx, version)
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	files, counted := 0, err == nil
 	for _, m := range manifests {
+		if m.Content == dataContent {
+			files, counted = files+m.liveFiles(), counted && m.liveFiles() >= 0
+		}
 		if !h.seen[m.Path] && m.hasLiveFiles() {
 			h.seen[m.Path], h.other = true, append(h.other, m)
 		}
+	}
+	if counted {
+		err = version.checkCount(files)
 	}
 	return struct{}{}, err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lakescan/lakescan/internal/listing"
@@ -122,9 +121,12 @@ func (l *loader) readCurrent(ctx context.Context, current *tableSnapshot) (all [
 	if err := l.readData(ctx, data, index); err != nil || current == nil {
 		return nil, err
 	}
-	if stated, err := strconv.Atoi(current.Summary.DataFiles); err == nil && stated > len(l.out.Files) {
+	// Writers have miscounted summaries, so a shortfall is fatal only if nothing at all was found.
+	if err := current.checkCount(len(l.out.Files)); err != nil && len(l.out.Files) == 0 {
+		return nil, err
+	} else if err != nil {
 		l.out.Inexact = append(l.out.Inexact, "the manifests hold fewer files than the snapshot's summary counts")
-		l.doubt(fmt.Sprintf("the snapshot's summary counts %d data files, but %s leads to %d", stated, current.ManifestList, len(l.out.Files)))
+		l.doubt(err.Error())
 	}
 	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,6 +51,14 @@ type tableSnapshot struct {
 	Summary   struct {
 		DataFiles string `json:"total-data-files"`
 	}
+}
+
+// checkCount notices a manifest list that was cut between two blocks, which is still valid Avro.
+func (t *tableSnapshot) checkCount(dataFiles int) error {
+	if stated, _ := strconv.Atoi(t.Summary.DataFiles); stated > dataFiles {
+		return fmt.Errorf("%s leads to %d data files, but its snapshot counts %d", t.ManifestList, dataFiles, stated)
+	}
+	return nil
 }
 
 type schema struct {

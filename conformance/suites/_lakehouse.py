@@ -1,0 +1,73 @@
+"""A Spark with Delta and Iceberg, and what it says about a table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from conformance.harness import Context, Spark, Split
+from conformance.harness.spark import DataFrame
+
+_JARS = [
+    "io.delta:delta-spark_4.1_2.13:4.4.1",
+    "io.delta:delta-storage:4.4.1",
+    "io.delta:delta-kernel-api:4.4.1",
+    "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0",
+    "org.apache.spark:spark-avro_2.13:4.1.4",
+    "org.xerial:sqlite-jdbc:3.50.3.0",
+]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table on the local disk."""
+
+    kind: str
+    """As lakescan names it."""
+    path: Path
+    columns: tuple[str, ...] = ()
+    """The partition columns that a filter can prune by."""
+    where: str = ""
+    """A filter on them, to plan with."""
+    identifier: str = ""
+    """An Iceberg table's name in its catalog."""
+
+    def read(self, spark: Spark, **options: object) -> DataFrame:
+        """Return the table's rows."""
+        source = "parquet" if self.kind in ("stream", "files") else self.kind
+        reader = spark.session.read.format(source).options(**options)
+        return reader.load(self.identifier or str(self.path))
+
+
+def start(context: Context, lake: Path) -> Spark:
+    """Start Spark with two Iceberg catalogs over the lake: "paths" and "named"."""
+    conf = {
+        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension,"
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.catalog.paths.type": "hadoop",
+        "spark.sql.catalog.named.type": "jdbc",
+        "spark.sql.catalog.named.uri": f"jdbc:sqlite:{context.scratch / 'catalog.db'}",
+        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.sql.codegen.wholeStage": "false",  # Compiling takes longer than these tiny queries.
+    }
+    for catalog in ("paths", "named"):
+        conf[f"spark.sql.catalog.{catalog}"] = "org.apache.iceberg.spark.SparkCatalog"
+        conf[f"spark.sql.catalog.{catalog}.warehouse"] = f"file:{lake}"
+        conf[f"spark.sql.catalog.{catalog}.cache-enabled"] = "false"
+    return context.start_spark(_JARS, conf)
+
+
+def tasks(spark: Spark, table: Table, frame: DataFrame) -> list[list[Split]]:
+    """Return the splits of each partition of a read of the table."""
+    if table.kind != "iceberg":
+        return spark.splits(frame)
+    scan = frame._jdf.queryExecution().sparkPlan().collectLeaves().head().scan()
+    return [
+        [_iceberg_split(task) for task in partition.taskGroup().tasks().toArray()]
+        for partition in scan.toBatch().planInputPartitions()
+    ]
+
+
+def _iceberg_split(task: Any) -> Split:
+    # Iceberg's paths are literal: only the scheme comes off.
+    return Split(task.file().location().removeprefix("file:"), task.start(), task.length())

@@ -1,0 +1,150 @@
+"""Real Spark runs what `scan compact` prints. No row may be lost, and a new scan must be clean."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from conformance.harness import Check, Context, Spark, same
+from conformance.suites import _fragmented, _lakehouse
+from conformance.suites._fragmented import Case
+from conformance.suites._lakehouse import Table
+
+VERSIONS = ["4.1"]
+SAMPLED = False
+
+_CORES = 8
+
+
+def run(context: Context) -> Iterator[Check]:
+    """Compact each table, and print the predicted counts beside the real ones."""
+    lake = context.scratch / "lake"
+    spark = _lakehouse.start(context, lake)
+    spark.session.conf.set("spark.sql.shuffle.partitions", 2)
+    spark.session.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
+    cases = [
+        *_fragmented.lines(lake),
+        *_fragmented.columnar(spark, lake),
+        *_fragmented.managed(spark, lake),
+    ]
+    print(f"{'':<30}{'files':^24}{'partitions':^24}".rstrip())
+    print(f"{'table':<22}{'rows':>8}" + f"{'before':>8}{'planned':>8}{'real':>8}" * 2)
+    for case in cases:
+        for check in _converge(context, spark, case):
+            yield Check(f"{case.table.path.name}: {check.name}", check.passed, check.detail)
+    yield from _refusals(context, lake)
+
+
+def _scan(context: Context, case: Case, *arguments: object) -> dict[str, Any]:
+    """Return the one table in a report."""
+    policy = context.scratch / "policy.yaml"
+    policy.write_text(f"thresholds:\n  target_file_size: {case.target_bytes}\n  quiet_period: 0s\n")
+    settings = ("--config", policy, "--cores", _CORES, "--spark-version", context.version)
+    table: dict[str, Any]
+    [table] = context.scan.json(*arguments, *settings)["tables"]
+    return table
+
+
+def _alarms(found: dict[str, Any]) -> bool:
+    return any(finding["code"] == "small-files" for finding in found["findings"])
+
+
+def _converge(context: Context, spark: Spark, case: Case) -> Iterator[Check]:
+    table = case.table
+    yield Check("small files are found", _alarms(_scan(context, case, table.path)))
+    plan = _scan(context, case, "compact", table.path)
+    before = _read(spark, case, table).collect()
+    files_before, partitions_before = _shape(spark, case, table)
+    yield same(
+        "shape before", plan["before"], {"files": files_before, "partitions": partitions_before}
+    )
+
+    result = _apply(spark, table, plan["commands"][0])
+    after = _read(spark, case, result).collect()
+    yield same(
+        "rows",
+        *([sorted(row.asDict().items()) for row in _ordered(rows)] for rows in (after, before)),
+    )
+    files, partitions = _shape(spark, case, result)
+    planned = plan["after"]
+    counts = [
+        files_before,
+        planned["files"],
+        files,
+        partitions_before,
+        planned["partitions"],
+        partitions,
+    ]
+    print(f"{table.path.name:<22}{len(after):>8}" + "".join(f"{n:>8}" for n in counts), flush=True)
+    spare = case.spare_files
+    yield same("files after", planned["files"], files - spare)
+    yield Check("partitions after", abs(partitions - planned["partitions"]) <= spare, str(counts))
+
+    found = _scan(context, case, result.path)
+    yield same("next scan", (found["files"], _alarms(found)), (files, False))
+    if table.kind == "files":
+        yield same("directories", _directories(result.path), _directories(table.path))
+
+
+def _ordered(rows: list[Any]) -> list[Any]:
+    return sorted(rows, key=lambda row: repr(sorted(row.asDict().items())))
+
+
+def _read(spark: Spark, case: Case, table: Table, **overrides: object) -> Any:
+    if table.kind != "files":
+        return table.read(spark)
+    literal = str(table.path).replace("[", r"\[").replace("{", r"\{").replace("}", r"\}")
+    return spark.session.read.load(literal, case.source, **{**case.options, **overrides})
+
+
+def _shape(spark: Spark, case: Case, table: Table) -> tuple[int, int]:
+    """Return the live files and the partitions of a read."""
+    with spark.settings({"spark.sql.shuffle.partitions": 200}, _CORES):
+        tasks = _lakehouse.tasks(spark, table, _read(spark, case, table, multiLine=False))
+    return len({split.path for task in tasks for split in task}), len(tasks)
+
+
+def _directories(root: Path) -> list[Path]:
+    return sorted(path.relative_to(root) for path in root.rglob("*") if path.is_dir())
+
+
+def _apply(spark: Spark, table: Table, command: dict[str, str]) -> Table:
+    """Run a command as its user would, and return the compacted table."""
+    if command["language"] == "python":
+        _run_job(command["text"])
+        return Table("files", table.path.with_name(f"{table.path.name}_compacted"))
+    catalog, _, name = table.identifier.partition(".")
+    script = command["text"].replace("CATALOG", catalog).replace("DATABASE.TABLE", name)
+    for statement in script.split(";")[:-1]:
+        spark.session.sql(statement).collect()
+    return table
+
+
+def _run_job(job: str, *arguments: object) -> None:
+    """Run the job in this process's Spark. A refusal raises SystemExit."""
+    argv = ["compact.py", *map(str, arguments)]
+    with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(io.StringIO()):
+        exec(compile(job, "compact.py", "exec"), {"__name__": "__main__"})
+
+
+def _refusals(context: Context, lake: Path) -> Iterator[Check]:
+    """Check that the job stops before it writes, wherever it could do harm."""
+    source = lake / "text"
+    job = _scan(context, Case(Table("files", source), "text"), "compact", source)["commands"][0]
+
+    def refuses(target: Path, cause: str) -> Check:
+        existing = sorted(lake.rglob("*"))
+        try:
+            _run_job(job["text"], target)
+        except SystemExit as refusal:
+            untouched = sorted(lake.rglob("*")) == existing
+            return Check(f"refusal: {cause}", cause in str(refusal) and untouched, str(refusal))
+        return Check(f"refusal: {cause}", passed=False, detail="the job ran")
+
+    yield refuses(lake / "text_compacted", "exists")
+    yield refuses(lake / "other" / ".." / "text" / "new", "lies inside")
+    (source / "_delta_log").mkdir()
+    yield refuses(lake / "new", "managed table")
