@@ -1,0 +1,42 @@
+# The tag leaves out the GCS module's gRPC client, which lakescan does not use: a third of the binary.
+export GOFLAGS := -tags=disable_grpc_modules
+export CGO_ENABLED := 0
+
+TOOLS ?= $(or $(LAKESCAN_TOOLS),$(HOME)/.cache/lakescan)
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI ?= $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+
+.PHONY: build test race lint integration conformance conformance-sample bench dist
+
+build:
+	go build -o bin/scan ./cmd/scan
+
+test:
+	go test ./...
+
+race:
+	CGO_ENABLED=1 go test -race ./...
+
+lint: $(GOLANGCI)
+	go vet -tags=disable_grpc_modules,integration ./...
+	$(GOLANGCI) run
+	python3 -m conformance.lint
+
+$(GOLANGCI):
+	micromamba create --quiet --yes --prefix $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION) --channel conda-forge golangci-lint=$(GOLANGCI_VERSION)
+
+integration:
+	scripts/services go test -count=1 -timeout=30m -tags=disable_grpc_modules,integration ./integration/...
+
+conformance:
+	python3 -m conformance --jobs 2
+
+conformance-sample:
+	python3 -m conformance --sample --jobs 2
+
+bench:
+	bench/install-peers
+	go run ./bench
+
+dist:
+	scripts/dist
