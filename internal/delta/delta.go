@@ -50,10 +50,7 @@ func Load(ctx context.Context, s *store.Store, root string, opts snapshot.Option
 	if err != nil {
 		return nil, err
 	}
-	for _, commit := range commits {
-		l.state.apply(commit)
-	}
-	l.out.LogFiles = int64(len(chain))
+	l.applyCommits(chain, commits)
 	if err := l.state.describe(l.out, opts); err != nil {
 		return nil, snapshot.Unreadable(s, l.folder, err)
 	}
@@ -61,6 +58,20 @@ func Load(ctx context.Context, s *store.Store, root string, opts snapshot.Option
 		l.addHistory(ctx, l.log.besides(chain), opts.History)
 	}
 	return l.out, ctx.Err()
+}
+
+func (l *loader) applyCommits(chain []commit, commits []*actions) {
+	for i, found := range commits {
+		l.state.apply(found)
+		if chain[i].first < chain[i].last && l.state.removeAgain(found) {
+			l.state.doubt = fmt.Errorf("%s both adds and removes some files, which were taken as removed", path.Base(chain[i].Key))
+			l.out.Inexact = append(l.out.Inexact, l.state.doubt.Error())
+		}
+	}
+	if len(chain) > 0 {
+		shortest, _ := l.log.chain(chain[0].first-1, true)
+		l.out.LogFiles = int64(len(shortest))
+	}
 }
 
 // start applies the newest checkpoint that can be read, and returns the commits after it. Like

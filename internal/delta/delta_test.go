@@ -130,15 +130,36 @@ func logOf(commits ...string) map[string][]byte {
 func add(path string) string    { return fmt.Sprintf(`{"add":{"path":%q,"size":1}}`+"\r\n", path) }
 func remove(path string) string { return fmt.Sprintf(`{"remove":{"path":%q}}`+"\n", path) }
 
-func TestCompactedLogReplacesItsCommits(t *testing.T) {
-	files := logOf(header+add("a"), "unread", "unread", add("d"))
-	files[fmt.Sprintf("t/_delta_log/%020d.%020d.compacted.json", 1, 2)] = []byte(remove("a") + add("c"))
-	got := load(t, files, "t/", snapshot.Options{})
-	if live := snapshottest.Live(got); !slices.Equal(live, []string{"/t/c", "/t/d"}) || got.LogFiles != 3 || got.HistoryKnown {
-		t.Errorf("live %q from %d files, history known %v", live, got.LogFiles, got.HistoryKnown)
+func TestCompactedLog(t *testing.T) {
+	reconciled := remove("a") + remove("b") + add("c")
+	for name, c := range map[string]struct {
+		compacted     string
+		commitsRemain bool
+		exact         bool
+	}{
+		"in place of its commits": {reconciled, false, true},
+		"unreconciled":            {reconciled + add("b"), false, false},
+		"beside its commits":      {"never read", true, true},
+	} {
+		files := logOf(header+add("a"), remove("a")+add("b"), remove("b")+add("c"), add("d"))
+		files[fmt.Sprintf("t/_delta_log/%020d.%020d.compacted.json", 1, 2)] = []byte(c.compacted)
+		if !c.commitsRemain {
+			delete(files, commitKey("t/", 1))
+		}
+		got := load(t, files, "t/", snapshot.Options{History: true})
+		if live := snapshottest.Live(got); !slices.Equal(live, []string{"/t/c", "/t/d"}) || got.LogFiles != 3 || (len(got.Inexact) == 0) != c.exact {
+			t.Errorf("%s: live %q from %d files, inexact %q", name, live, got.LogFiles, got.Inexact)
+		}
 	}
-	if got = load(t, files, "t/", snapshot.Options{History: true}); got.HistoryKnown || len(got.Warnings) != 1 {
-		t.Errorf("an unreadable old commit gave history known %v, warnings %q", got.HistoryKnown, got.Warnings)
+}
+
+func TestUnreadableOldCommitSpoilsOnlyTheHistory(t *testing.T) {
+	lake := snapshottest.Open(t, "lakehouse")
+	table := lake.Tables["delta_parts"]
+	lake.Files[commitKey(table.Root(), 1)] = []byte("{")
+	got := load(t, lake.Files, table.Root(), snapshot.Options{History: true})
+	if lake.CheckLive(t, table, got); got.HistoryKnown || len(got.Warnings) != 1 {
+		t.Errorf("history known %v, warnings %q", got.HistoryKnown, got.Warnings)
 	}
 }
 

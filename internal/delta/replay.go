@@ -56,6 +56,13 @@ func (r *replay) apply(a *actions) {
 	r.remember(a)
 }
 
+// removeAgain lets the removes of a file of actions undo its own adds, and reports whether any did.
+func (r *replay) removeAgain(a *actions) bool {
+	before := len(r.live)
+	r.apply(&actions{removes: a.removes})
+	return len(r.live) < before
+}
+
 // remember notes what a log file retires. Whatever an older version used was removed by some commit.
 func (r *replay) remember(a *actions) {
 	for _, file := range a.removes {

@@ -82,18 +82,27 @@ func (l *logFolder) addCommit(object storage.Object, first, last int64) {
 	}
 }
 
-// after returns the files that lead from a version to the newest, compacted ones where they fit.
+// after returns the files that lead from a version to the newest. Compacted files serve only where
+// commits are missing, since some writers have left both the add and the remove of a file in them.
 func (l *logFolder) after(version int64) ([]commit, error) {
-	var chain []commit
+	if chain, reached := l.chain(version, false); reached == l.newest {
+		return chain, nil
+	}
+	chain, reached := l.chain(version, true)
+	if reached < l.newest {
+		return nil, fmt.Errorf("commit %020d.json is missing, and no checkpoint covers it", reached+1)
+	}
+	return chain, nil
+}
+
+// chain goes on from a version for as long as it can.
+func (l *logFolder) chain(version int64, compacted bool) (chain []commit, reached int64) {
 	for _, c := range l.commits {
-		if c.first == version+1 {
+		if c.first == version+1 && (compacted || c.first == c.last) {
 			chain, version = append(chain, c), c.last
 		}
 	}
-	if version < l.newest {
-		return nil, fmt.Errorf("commit %020d.json is missing, and no checkpoint covers it", version+1)
-	}
-	return chain, nil
+	return chain, version
 }
 
 // besides returns the single commits that a chain does not hold.
