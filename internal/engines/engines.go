@@ -1,0 +1,131 @@
+// Package engines predicts the file groups of DataFusion and Sail, which are to those engines what
+// partitions are to Spark.
+package engines
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/lakescan/lakescan/report"
+)
+
+// File is a file that the engine reads.
+type File struct {
+	Path string
+	Size int64
+}
+
+// Split is a byte range of the file with that index.
+type Split struct {
+	File          int
+	Start, Length int64
+}
+
+// Options describe the read.
+type Options struct {
+	// Cores is the engine's parallelism, unless Conf sets it.
+	Cores int
+	// Format is Spark's name for the format.
+	Format string
+	// Conf holds settings in the engine's own spelling. Unrelated keys are ignored.
+	Conf map[string]string
+	// Rows is the exact number of rows in the files, if footers told.
+	Rows *int64
+	// Whole is set for text that cannot be cut although its names do not show it, such as multiLine CSV.
+	Whole bool
+}
+
+// Result is the file groups of a scan.
+type Result struct {
+	Groups   [][]Split
+	Accuracy report.Accuracy
+	Caveats  []string
+	// Conf holds the effective value of each setting that bears on the groups.
+	Conf map[string]string
+}
+
+// engine is what differs between the engines.
+type engine struct {
+	// configure reads the settings that decide the groups.
+	configure func(*settings, Options) planner
+	sees      func(relativePath, format string) bool
+	formats   []string
+	caveat    string
+}
+
+var engines = map[string]engine{"datafusion": dataFusion, "sail": sail}
+
+func newPlanner(name string, opts Options) (planner, Result, error) {
+	e, ok := engines[name]
+	if !ok {
+		return planner{}, Result{}, fmt.Errorf("unknown engine %.40q: choose spark, datafusion or sail", name)
+	}
+	if opts.Format != "" && !slices.Contains(e.formats, opts.Format) {
+		return planner{}, Result{}, fmt.Errorf("%s has no reader for %.40q files: it reads %s",
+			name, opts.Format, strings.Join(e.formats, ", "))
+	}
+	s := settings{given: opts.Conf, effective: map[string]string{}}
+	p := e.configure(&s, opts)
+	if s.err == nil && (p.target < 1 || p.target > maxTarget) {
+		s.err = fmt.Errorf("%s needs a parallelism from 1 to %d, not %d", name, maxTarget, p.target)
+	}
+	return p, Result{Accuracy: report.Exact, Caveats: []string{e.caveat}, Conf: s.effective}, s.err
+}
+
+// Plan returns the groups of a plain scan of the files.
+func Plan(engine string, files []File, opts Options) (Result, error) {
+	p, result, err := newPlanner(engine, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	var total int64
+	order := make([]int, 0, len(files))
+	for i, f := range files {
+		if f.Size > math.MaxInt64-total {
+			return Result{}, errTooLarge
+		}
+		if f.Size > 0 {
+			order, total = append(order, i), total+f.Size
+			p.recut = p.recut && !compressed(f.Path, opts.Format)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(files[a].Path, files[b].Path) })
+	if !p.recuts(total) {
+		result.Groups = p.byCount(files, order)
+		return result, nil
+	}
+	result.Groups = p.byBytes(files, order, total)
+	if p.rowsUnknown && total < surelyManyRows {
+		result.Accuracy = report.Estimated
+		result.Caveats = append(result.Caveats, fmt.Sprintf(
+			"If the files hold %d rows or fewer, they stay whole, in %d groups. --footers all settles it.",
+			p.batchRows, p.pieces(int64(len(order)))))
+	}
+	return result, nil
+}
+
+// Count returns the number of groups for that many files of one size.
+func Count(engine string, files, size int64, opts Options) (int64, error) {
+	p, _, err := newPlanner(engine, opts)
+	switch {
+	case err != nil || files <= 0 || size <= 0:
+		return 0, err
+	case size > math.MaxInt64/files:
+		return 0, errTooLarge
+	case p.recuts(files * size):
+		return p.pieces(files * size), nil
+	}
+	return p.pieces(files), nil
+}
+
+var errTooLarge = errors.New("the files total more than 8 EiB")
+
+// Sees reports whether the engine reads a file when it is given the directory that the path is
+// relative to.
+func Sees(engine, relativePath, format string, size int64) bool {
+	e, ok := engines[engine]
+	return ok && size > 0 && e.sees(relativePath, format)
+}
