@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakescan/lakescan/internal/demo"
+	"github.com/lakescan/lakescan/internal/fakestore"
+	"github.com/lakescan/lakescan/storage"
+	"github.com/lakescan/lakescan/storage/local"
+	"github.com/lakescan/lakescan/storage/s3"
+)
+
+const (
+	demoBucket = "lake"
+	demoLake   = "s3://" + demoBucket
+	demoHint   = `
+This lake was generated, and exists only inside the demo. To go on, put "demo"
+before any command:
+  scan demo s3://lake/sales
+  scan demo plan s3://lake/features
+  scan demo compact
+  scan demo --output html=lake.html
+`
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo [COMMAND] [LOCATION...] [flags]",
+		Short: "Try any command on a generated lake, with no cloud",
+		Long: `Serve a generated lake as s3://lake from an S3 endpoint inside this process, on
+loopback, and scan it. Your AWS settings play no part.
+
+What follows "demo" is any command line of scan. Its location defaults to the
+whole lake, which holds:
+
+  sales              41,300 Parquet files of 7,777 bytes
+  orders             a healthy Hive table
+  clicks             a directory for each hour and country
+  usage              one tenant with most of the bytes
+  shipments          the leftovers of a failed job
+  events             a Firehose date tree
+  features           large files of one row group
+  payments           a Delta table with small and dead files
+  exports/ledger     one huge CSV
+  exports/customers  one huge gzip CSV`,
+		Example: `  scan demo
+  scan demo --cores 64 --output html=lake.html
+  scan demo plan s3://lake/sales --then 'coalesce(100)'
+  scan demo compact`,
+		// The flags belong to the command line that runs inside.
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+				return cmd.Help()
+			}
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				return fmt.Errorf("start the demo's S3 endpoint: %w", err)
+			}
+			server := &http.Server{Handler: fakestore.S3(demo.Lake(time.Now()), fakestore.Options{Bucket: demoBucket})}
+			defer server.Close()
+			go func() { _ = server.Serve(listener) }()
+
+			a.backends = []storage.Backend{
+				s3.New(s3.Options{Endpoint: "http://" + listener.Addr().String(), Region: "us-east-1", AccessKeyID: "demo", SecretAccessKey: "demo"}),
+				local.New(local.Options{}),
+			}
+			if err = a.execute(cmd.Context(), demoCommandLine(args)); err == nil && len(args) == 0 {
+				fmt.Fprint(a.stderr, demoHint)
+			}
+			return err
+		},
+	}
+}
+
+// demoCommandLine adds the whole lake to a command that can take it and names no place.
+func demoCommandLine(args []string) []string {
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	takesLake := len(args) == 0 || strings.HasPrefix(args[0], "-") || args[0] == "compact" || args[0] == "ls"
+	if !takesLake || slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "://") }) {
+		return args
+	}
+	// A location at the end could be taken for the value of a flag that lacks one.
+	at := 0
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		at = 1
+	}
+	return slices.Insert(slices.Clone(args), at, demoLake)
+}
