@@ -194,8 +194,8 @@ func (f *Facts) unsplittable() *report.Finding {
 	}
 	return &report.Finding{
 		Code: rules.Unsplittable, Severity: severity(largest >= unsplittableCritical), Examples: firstOf(examples),
-		Message: fmt.Sprintf("%s of up to %s cannot be split: one task reads all of it, where others read %s.",
-			human.Plural(files, "file"), human.Bytes(largest), human.Bytes(split)),
+		Message: fmt.Sprintf("%s cannot be split, so one task reads %s where a split would be %s.",
+			human.Plural(files, "large file"), human.Bytes(largest), human.Bytes(split)),
 		Evidence: evidence(map[string]int64{"files": files, "bytes": bytes, "largest_bytes": largest}),
 		Fix:      f.rewriteFix(fix), WastedBytes: max(0, bytes-files*split),
 	}

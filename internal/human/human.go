@@ -13,12 +13,14 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Bytes spells a size in binary units, to three digits: "243 KiB", "7.59 KiB".
+var wholeNumber = strings.NewReplacer(".00 ", " ", ".0 ", " ")
+
+// Bytes spells a size in binary units, to three digits: "243 KiB", "7.59 KiB", "4 MiB".
 func Bytes(n int64) string {
 	if n < 1024 {
 		return strconv.FormatInt(n, 10) + " B"
 	}
-	return humanize.IBytesN(uint64(n), 3)
+	return wholeNumber.Replace(humanize.IBytesN(uint64(n), 3))
 }
 
 // Count spells a number with thousands separators.
