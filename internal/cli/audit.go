@@ -7,14 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lakescan/lakescan/internal/audit"
-	"github.com/lakescan/lakescan/internal/render/text"
 	"github.com/lakescan/lakescan/internal/source"
 	"github.com/lakescan/lakescan/report"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	var lake lakeFlags
-	var output outputFlags[*report.Scan]
+	var publisher publisher
 	cmd := &cobra.Command{
 		Use:   "scan LOCATION...",
 		Short: "Say how Spark will read a lake, what is wrong, and what to fix first",
@@ -25,36 +24,48 @@ A LOCATION is a store URI or a local path. It needs a scheme, a slash or a
 leading dot: s3://lake, gs://lake/sales, ./sales. scan only reads.`,
 		Example: `  scan demo
   scan s3://lake --cores 64
-  scan ./warehouse --fail-on warning --output text --output html=lake.html`,
+  scan ./warehouse --fail-on warning --output text --output html=lake.html
+  scan --config lakescan.yaml --history runs --baseline runs --fail-on warning`,
 		Args: locationsNotCommands,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && cmd.Flags().NFlag() == 0 {
+			if len(a.locations(args)) == 0 && cmd.Flags().NFlag() == 0 && !cmd.Flags().Changed("config") && !cmd.Flags().Changed("listing") {
 				return cmd.Help()
-			}
-			if err := output.check(); err != nil {
-				return err
 			}
 			opts, err := lake.options()
 			if err != nil {
 				return err
 			}
-			opts.Version = a.version
-			result, err := withSource(cmd.Context(), a, &lake.source, args,
+			opts.Version, opts.Thresholds = a.version, a.policy.Thresholds
+			if err := publisher.open(a); err != nil {
+				return err
+			}
+			scan, err := withSource(cmd.Context(), a, &lake.source, a.locations(args),
 				func(ctx context.Context, src *source.Source, locations []string) (*report.Scan, error) {
 					return audit.Run(ctx, src, locations, opts)
 				})
 			if err != nil {
 				return err
 			}
-			if err := output.write(a.stdout, result); err != nil {
-				return err
-			}
-			return incompleteError(result.Coverage)
+			a.policy.Suppress(scan, scan.Started)
+			a.logScan(scan, len(args) == 0 || len(a.policy.Locations) == 0)
+			return publisher.publish(cmd.Context(), a, scan)
 		},
 	}
 	lake.add(cmd.Flags())
-	output.add(cmd.Flags(), renderers[*report.Scan]{"text": text.Scan, "json": writeJSON[*report.Scan]})
+	publisher.add(cmd.Flags())
+	a.addConfig(cmd)
 	return cmd
+}
+
+// logScan also names the policy's unused entries, if the scan was of the whole lake that it describes.
+func (a *app) logScan(scan *report.Scan, wholeLake bool) {
+	a.logEvent("scanned", "locations", scan.Locations, "complete", scan.Complete, "tables", len(scan.Tables), "objects", scan.Objects,
+		"bytes", scan.Bytes, "list_requests", scan.Requests.List, "get_requests", scan.Requests.Get, "seconds", scan.Seconds, "warnings", scan.Warnings)
+	if wholeLake && scan.Complete {
+		for _, message := range a.policy.Unused(scan) {
+			a.logWarning(message)
+		}
+	}
 }
 
 // locationsNotCommands keeps bare first words for commands, present and future.

@@ -1,21 +1,66 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/lakescan/lakescan/internal/human"
 )
 
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(text string) error {
+	word := strings.ToLower(text)
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
 func (a *app) addLogFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.logFormat, "log-format", "text", "format of messages on stderr: text or json")
+	a.logFormat = "text"
+	flags.Var(choice{&a.logFormat, []string{"text", "json"}}, "log-format", "format of the messages on stderr")
 }
 
 func (a *app) logError(err error) {
-	fmt.Fprintln(a.stderr, "scan:", human.Printable(err.Error()))
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && strings.Contains(err.Error(), "\n") {
+		for _, each := range joined.Unwrap() {
+			a.logError(each)
+		}
+		return
+	}
+	a.log(slog.LevelError, "scan:", err.Error())
 }
 
-func (a *app) logWarning(message string) {
-	fmt.Fprintln(a.stderr, "warning:", human.Printable(message))
+// logWarning's fields, which are pairs of key and value, appear in JSON only.
+func (a *app) logWarning(message string, fields ...any) {
+	a.log(slog.LevelWarn, "warning:", message, fields...)
+}
+
+// logEvent records in JSON what a person reads in the report.
+func (a *app) logEvent(message string, fields ...any) {
+	if a.logFormat == "json" {
+		a.log(slog.LevelInfo, "", message, fields...)
+	}
+}
+
+func (a *app) log(level slog.Level, prefix, message string, fields ...any) {
+	if a.logFormat == "json" {
+		slog.New(slog.NewJSONHandler(a.stderr, nil)).Log(context.Background(), level, message, fields...)
+		return
+	}
+	fmt.Fprintln(a.stderr, prefix, human.Printable(message))
 }

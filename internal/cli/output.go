@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,50 +20,133 @@ import (
 // renderers maps the formats of a command to the functions that write them.
 type renderers[R any] map[string]func(io.Writer, R) error
 
+// output is one value of --output. An empty path is stdout.
+type output struct{ format, path string }
+
 // outputFlags hold the values of --output.
 type outputFlags[R any] struct {
 	formats renderers[R]
-	asked   []string
+	asked   []output
 }
 
 func (f *outputFlags[R]) add(flags *pflag.FlagSet, formats renderers[R]) {
 	f.formats = formats
-	flags.StringArrayVarP(&f.asked, "output", "o", []string{"text"}, "`FORMAT[=FILE]`, repeatable: "+f.names())
+	flags.VarP(f, "output", "o", "`FORMAT[=FILE]`, repeatable: "+f.names())
 }
 
 func (f *outputFlags[R]) names() string {
 	return strings.Join(slices.Sorted(maps.Keys(f.formats)), ", ")
 }
 
-// check refuses a bad --output before any work is done.
+func (f *outputFlags[R]) String() string { return "text" }
+func (f *outputFlags[R]) Type() string   { return "stringArray" }
+
+func (f *outputFlags[R]) Set(value string) error {
+	format, path, _ := strings.Cut(value, "=")
+	if f.formats[strings.ToLower(format)] == nil {
+		return fmt.Errorf("%q is not a format of this command; write FORMAT or FORMAT=FILE, with one of %s", format, f.names())
+	}
+	if path == "-" || path == "/dev/stdout" {
+		path = ""
+	}
+	f.asked = append(f.asked, output{strings.ToLower(format), path})
+	return nil
+}
+
+// check refuses, before any work is done, the outputs that could not be written after it.
 func (f *outputFlags[R]) check() error {
-	for _, asked := range f.asked {
-		if format, _, _ := strings.Cut(asked, "="); f.formats[format] == nil {
-			return usageErrorf("--output %q is not a format of this command; use %s", format, f.names())
+	taken := map[string]string{}
+	for _, out := range f.asked {
+		target := "stdout"
+		if out.path != "" {
+			file, err := findTarget(out.path)
+			if err == nil && !file.stream {
+				err = checkWritable(file.path)
+			}
+			if err != nil {
+				return usageErrorf("--output %s cannot go to %s: %w", out.format, out.path, err)
+			}
+			target = file.path
 		}
+		if other := taken[target]; other != "" && target != os.DevNull {
+			return usageErrorf("--output %s and %s both go to %s; give one its own file, as in --output %[2]s=FILE", other, out.format, target)
+		}
+		taken[target] = out.format
 	}
 	return nil
 }
 
-// write renders the result in each format. Text gets stdout itself, so that it can tell a terminal.
+// write renders the result in each format, even after one has failed. Files come first, since a
+// closed pipe on stdout ends the process.
 func (f *outputFlags[R]) write(stdout io.Writer, result R) error {
-	for _, asked := range f.asked {
-		format, path, _ := strings.Cut(asked, "=")
-		if path == "" {
-			if err := f.formats[format](stdout, result); err != nil {
-				return err
-			}
-			continue
-		}
-		var content strings.Builder
-		if err := f.formats[format](&content, result); err != nil {
-			return err
-		}
-		if err := atomicwriter.WriteFile(path, []byte(content.String()), 0o644); err != nil {
-			return err
+	var failures []error
+	printed := ""
+	for _, out := range f.asked {
+		if out.path == "" {
+			printed = out.format
+		} else if err := f.writeFile(out, result); err != nil {
+			failures = append(failures, fmt.Errorf("--output %s was not written to %s: %w", out.format, out.path, err))
 		}
 	}
-	return nil
+	if printed != "" || len(f.asked) == 0 {
+		// Text gets stdout itself, so that it can tell a terminal.
+		failures = append(failures, f.formats[cmp.Or(printed, "text")](stdout, result))
+	}
+	return errors.Join(failures...)
+}
+
+func (f *outputFlags[R]) writeFile(out output, result R) error {
+	var content bytes.Buffer
+	if err := f.formats[out.format](&content, result); err != nil {
+		return err
+	}
+	file, err := findTarget(out.path)
+	switch {
+	case err != nil:
+		return err
+	case file.stream:
+		return os.WriteFile(file.path, content.Bytes(), file.mode)
+	}
+	return atomicwriter.WriteFile(file.path, content.Bytes(), file.mode)
+}
+
+// target is a file to write. A stream, such as a pipe or a device, cannot be replaced.
+type target struct {
+	path   string
+	mode   os.FileMode
+	stream bool
+}
+
+// findTarget follows links, and keeps the permissions of a file that exists.
+func findTarget(path string) (target, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return target{}, err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return target{path: path, mode: 0o644}, nil
+	case err != nil:
+		return target{}, err
+	case info.IsDir():
+		return target{}, errors.New("it is a folder; name a file in it")
+	case !info.Mode().IsRegular():
+		return target{path: path, stream: true}, nil
+	}
+	path, err = filepath.EvalSymlinks(path)
+	return target{path: path, mode: info.Mode().Perm()}, err
+}
+
+// checkWritable starts to replace a file and stops short, which leaves it as it was.
+func checkWritable(path string) error {
+	file, err := atomicwriter.New(path, 0o600)
+	if failed, ok := errors.AsType[*os.PathError](err); ok {
+		return fmt.Errorf("%s: %w; create that folder, or make it writable", filepath.Dir(path), failed.Err)
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func writeJSON[R any](w io.Writer, result R) error {

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lakescan/lakescan/internal/history"
+	"github.com/lakescan/lakescan/internal/render/csv"
+	"github.com/lakescan/lakescan/internal/render/html"
+	"github.com/lakescan/lakescan/internal/render/markdown"
+	"github.com/lakescan/lakescan/internal/render/prom"
+	"github.com/lakescan/lakescan/internal/render/text"
+	"github.com/lakescan/lakescan/report"
+)
+
+// publisher takes a scan, fresh or saved, to every place that the flags name.
+type publisher struct {
+	output                  outputFlags[*report.Scan]
+	gate                    gate
+	historyPath, gatewayURL string
+
+	history *history.History
+	gateway *prom.Gateway
+}
+
+func (p *publisher) add(flags *pflag.FlagSet) {
+	p.output.add(flags, renderers[*report.Scan]{
+		"text": text.Scan, "json": writeJSON[*report.Scan], "csv": csv.Scan,
+		"html": p.writeHTML, "markdown": p.writeMarkdown, "prometheus": p.writeMetrics,
+	})
+	p.gate.add(flags)
+	flags.StringVar(&p.historyPath, "history", "", "save the report in this `DIR`, and show trends from the earlier ones")
+	flags.StringVar(&p.gatewayURL, "pushgateway", "", "send the metrics to the Prometheus Pushgateway at this `URL`")
+}
+
+// open checks every destination and reads the earlier runs, so that a mistake costs no scan, and
+// little is left to do after SIGTERM.
+func (p *publisher) open(a *app) (err error) {
+	if p.gatewayURL != "" {
+		if p.gateway, err = prom.ParseGateway(p.gatewayURL); err != nil {
+			return usageErrorf("--pushgateway: %w", err)
+		}
+	}
+	p.history = new(history.History)
+	if strings.Contains(p.historyPath, "://") {
+		return usageErrorf("--history takes a local folder, since scan never writes to a store")
+	} else if p.historyPath != "" {
+		if err := cmp.Or(os.MkdirAll(p.historyPath, 0o755), checkWritable(filepath.Join(p.historyPath, "check"))); err != nil {
+			return usageErrorf("--history: %w", err)
+		}
+		if p.history, err = a.openHistory(p.historyPath); err != nil {
+			return err
+		}
+	}
+	if err := p.output.check(); err != nil {
+		return err
+	}
+	return p.gate.open(a, p.historyPath, p.history)
+}
+
+func (a *app) openHistory(dir string) (*history.History, error) {
+	h, err := history.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range h.Warnings {
+		a.logWarning(warning)
+	}
+	return h, nil
+}
+
+// publish tries every destination, whichever fails. Its error gives the exit status: a failure
+// beats an incomplete scan, which beats findings.
+func (p *publisher) publish(ctx context.Context, a *app, scan *report.Scan) error {
+	var failures []error
+	if p.historyPath != "" && !p.history.Has(scan) {
+		failures = append(failures, p.history.Save(scan))
+	}
+	if p.gateway != nil {
+		failures = append(failures, p.gateway.Push(ctx, scan))
+	}
+	failures = append(failures, p.output.write(a.stdout, scan))
+	return cmp.Or(errors.Join(failures...), incompleteError(scan.Coverage), p.gate.judge(a, scan))
+}
+
+func (p *publisher) writeHTML(w io.Writer, scan *report.Scan) error {
+	past := p.history.Until(scan).Report(history.Filter{})
+	return html.Scan(w, scan, past, history.Latest(past, scan.Started))
+}
+
+func (p *publisher) writeMarkdown(w io.Writer, scan *report.Scan) error {
+	past := p.history.Until(scan).Report(history.Filter{Since: scan.Started})
+	return markdown.Scan(w, scan, history.Latest(past, scan.Started))
+}
+
+// writeMetrics takes the time of the last complete scan from the history, or from the file that it replaces.
+func (p *publisher) writeMetrics(w io.Writer, scan *report.Scan) error {
+	var last time.Time
+	if !scan.Complete {
+		last = p.history.Until(scan).LastComplete(scan)
+		for _, out := range p.output.asked {
+			if file, err := findTarget(out.path); out.format == "prometheus" && err == nil && !file.stream {
+				if before := prom.LastComplete(file.path, scan); before.After(last) {
+					last = before
+				}
+			}
+		}
+	}
+	return prom.Scan(w, scan, last)
+}
