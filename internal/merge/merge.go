@@ -2,6 +2,7 @@
 package merge
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/lakescan/lakescan/estimate"
 	"github.com/lakescan/lakescan/internal/fileset"
 	"github.com/lakescan/lakescan/internal/footers"
+	"github.com/lakescan/lakescan/internal/iceberg"
 	"github.com/lakescan/lakescan/report"
 )
 
@@ -31,7 +33,7 @@ type Merge struct {
 	// Oldest and Newest are the times of its files, if they are known.
 	Oldest, Newest time.Time
 
-	written estimate.Files
+	written []estimate.Files
 }
 
 // Removed returns how many fewer files the directory has afterwards.
@@ -65,39 +67,63 @@ func (m Model) merge(dir *fileset.Dir) Merge {
 	merge := Merge{Dir: dir, Before: all.Files}
 	merge.Oldest, merge.Newest = dir.Modified()
 	var sizes []int64
+	packsWholeFiles := m.Kind == report.KindDelta || m.Kind == report.KindIceberg
 	for _, g := range dir.Groups {
 		for size := range g.Sizes() {
 			if size < m.SmallBytes() {
 				merge.Small.Files++
 				merge.Small.Bytes += size
-				if m.Kind == report.KindDelta {
+				if packsWholeFiles {
 					sizes = append(sizes, size)
 				}
 			}
 		}
 	}
-	bytes := merge.Small.Bytes
-	if m.Payload > 0 {
-		bytes = int64(math.Ceil(float64(bytes) * m.Payload))
+	merge.written, merge.After = m.write(merge.Small.Bytes, sizes), all.Files-merge.Small.Files
+	for _, files := range merge.written {
+		merge.After += files.Count
 	}
-	written := (bytes + m.Target - 1) / m.Target
-	if m.Kind == report.KindDelta {
-		written = m.deltaBins(sizes)
-	}
-	merge.After = all.Files - merge.Small.Files + written
-	merge.written = estimate.Files{Count: written, Size: max(1, bytes/max(written, 1)), Whole: m.Set.Whole(dir.Groups[0].Class)}
 	return merge
 }
 
+// write returns the files that the small ones become. Delta and Iceberg fill each by the bytes that
+// go in, footers included, so theirs can come out well under the target.
+func (m Model) write(total int64, sizes []int64) (written []estimate.Files) {
+	var bins []int64
+	switch {
+	case total == 0:
+	case m.Kind == report.KindDelta:
+		bins = deltaBins(sizes, m.Target)
+	case m.Kind == report.KindIceberg:
+		bins = iceberg.Rewritten(sizes, m.Target)
+	default:
+		return []estimate.Files{evenFiles(m.data(total), m.Target)}
+	}
+	for _, bytes := range bins {
+		written = append(written, estimate.Files{Count: 1, Size: m.data(bytes)})
+	}
+	return written
+}
+
+// data returns what is left of small files' bytes without their footers.
+func (m Model) data(bytes int64) int64 {
+	return int64(math.Ceil(float64(bytes) * cmp.Or(m.Payload, 1)))
+}
+
+// evenFiles cuts a positive number of bytes into the fewest equal files within the target.
+func evenFiles(bytes, target int64) estimate.Files {
+	count := (bytes-1)/target + 1
+	return estimate.Files{Count: count, Size: bytes / count}
+}
+
 // deltaBins packs as OPTIMIZE does: smallest first, into one open bin.
-func (m Model) deltaBins(sizes []int64) (bins int64) {
+func deltaBins(sizes []int64, target int64) (bins []int64) {
 	slices.Sort(sizes)
-	var held int64
 	for _, size := range sizes {
-		if bins == 0 || held+size > m.Target {
-			bins, held = bins+1, 0
+		if len(bins) == 0 || bins[len(bins)-1]+size > target {
+			bins = append(bins, 0)
 		}
-		held += size
+		bins[len(bins)-1] += size
 	}
 	return bins
 }
@@ -119,10 +145,11 @@ func (m Model) After(merges []Merge) iter.Seq[estimate.Files] {
 
 func (m Model) dirAfter(dir int, merge *Merge, yield func(estimate.Files) bool) bool {
 	if merge != nil {
-		written := merge.written
-		written.Directory = m.Set.SortOf(dir)
-		if !yield(written) {
-			return false
+		for _, written := range merge.written {
+			written.Whole, written.Directory = m.Set.Whole(merge.Dir.Groups[0].Class), m.Set.SortOf(dir)
+			if !yield(written) {
+				return false
+			}
 		}
 	}
 	for _, g := range m.Set.Dirs[dir].Groups {
@@ -165,13 +192,14 @@ func Payload(sample footers.Sample, under int64) float64 {
 // Equal returns what compaction makes of equal files in one directory, or nil if it gains nothing.
 func Equal(files estimate.Files, target int64, packing estimate.Settings) (*report.Compacted, error) {
 	bytes := files.Count * files.Size
-	after := (bytes + target - 1) / target
-	if after == 0 || after >= files.Count {
+	after := evenFiles(max(bytes, 1), target)
+	if bytes == 0 || after.Count >= files.Count {
 		return nil, nil
 	}
-	plan, err := estimate.Read(slices.Values([]estimate.Files{{Count: after, Size: bytes / after, Whole: files.Whole}}), packing)
+	after.Whole = files.Whole
+	plan, err := estimate.Read(slices.Values([]estimate.Files{after}), packing)
 	if err != nil {
 		return nil, err
 	}
-	return &report.Compacted{TargetFileBytes: target, Files: after, Partitions: plan.Partitions, RewriteBytes: bytes}, nil
+	return &report.Compacted{TargetFileBytes: target, Files: after.Count, Partitions: plan.Partitions, RewriteBytes: bytes}, nil
 }
