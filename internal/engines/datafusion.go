@@ -24,8 +24,8 @@ func configureDataFusion(s *settings, opts Options) planner {
 		recut:    s.enabled("datafusion.optimizer.repartition_file_scans") && !opts.Whole && opts.Format != "avro",
 		minBytes: s.number("datafusion.optimizer.repartition_file_min_size", defaultMinBytes),
 	}
-	if s.enabled("datafusion.execution.collect_statistics") {
-		p.considerRows(opts, s.number("datafusion.execution.batch_size", defaultBatchRows))
+	if opts.Format == "parquet" && s.enabled("datafusion.execution.collect_statistics") {
+		p.batchRows = s.number("datafusion.execution.batch_size", defaultBatchRows)
 	}
 	return p
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakescan/lakescan/parquetmeta"
 	"github.com/lakescan/lakescan/report"
 )
 
@@ -16,6 +17,8 @@ import (
 type File struct {
 	Path string
 	Size int64
+	// Footer is that of a Parquet file, if it was read. Both engines plan with footers.
+	Footer *parquetmeta.Footer
 }
 
 // Split is a byte range of the file with that index.
@@ -32,19 +35,23 @@ type Options struct {
 	Format string
 	// Conf holds settings in the engine's own spelling. Unrelated keys are ignored.
 	Conf map[string]string
-	// Rows is the exact number of rows in the files, if footers told.
-	Rows *int64
 	// Whole is set for text that cannot be cut although its names do not show it, such as multiLine CSV.
 	Whole bool
 }
 
 // Result is the file groups of a scan.
 type Result struct {
+	Partitions int64
+	// Groups is nil for files that do not exist yet.
 	Groups   [][]Split
 	Accuracy report.Accuracy
 	Caveats  []string
 	// Conf holds the effective value of each setting that bears on the groups.
 	Conf map[string]string
+}
+
+func (r *Result) doubt(format string, args ...any) {
+	r.Accuracy, r.Caveats = report.Estimated, append(r.Caveats, fmt.Sprintf(format, args...))
 }
 
 // engine is what differs between the engines.
@@ -81,44 +88,51 @@ func Plan(engine string, files []File, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var total int64
+	var t table
 	order := make([]int, 0, len(files))
 	for i, f := range files {
-		if f.Size > math.MaxInt64-total {
+		if f.Size > math.MaxInt64-t.bytes {
 			return Result{}, errTooLarge
 		}
 		if f.Size > 0 {
-			order, total = append(order, i), total+f.Size
+			order = append(order, i)
+			t.add(f, 1)
 			p.recut = p.recut && !compressed(f.Path, opts.Format)
+			p.byRowGroup = p.byRowGroup && (f.Footer == nil || ascending(f))
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(files[a].Path, files[b].Path) })
-	if !p.recuts(total) {
+	switch before := p.count(t, &result); {
+	case before == 0:
+	case p.balances(t, before):
+		result.Groups = byRowGroups(files, order, result.Partitions)
+	case p.recuts(t):
+		result.Groups = p.byBytes(files, order, t.bytes)
+	default:
 		result.Groups = p.byCount(files, order)
-		return result, nil
-	}
-	result.Groups = p.byBytes(files, order, total)
-	if p.rowsUnknown && total < surelyManyRows {
-		result.Accuracy = report.Estimated
-		result.Caveats = append(result.Caveats, fmt.Sprintf(
-			"If the files hold %d rows or fewer, they stay whole, in %d groups. --footers all settles it.",
-			p.batchRows, p.pieces(int64(len(order)))))
 	}
 	return result, nil
 }
 
-// Count returns the number of groups for that many files of one size.
-func Count(engine string, files, size int64, opts Options) (int64, error) {
-	p, _, err := newPlanner(engine, opts)
+// Equal is Plan for that many files of one size. It leaves out the groups.
+func Equal(engine string, files, size int64, opts Options) (Result, error) {
+	p, result, err := newPlanner(engine, opts)
 	switch {
 	case err != nil || files <= 0 || size <= 0:
-		return 0, err
+		return result, err
 	case size > math.MaxInt64/files:
-		return 0, errTooLarge
-	case p.recuts(files * size):
-		return p.pieces(files * size), nil
+		return Result{}, errTooLarge
 	}
-	return p.pieces(files), nil
+	var t table
+	t.add(File{Size: size}, files)
+	p.count(t, &result)
+	return result, nil
+}
+
+// Count is the Partitions of Equal.
+func Count(engine string, files, size int64, opts Options) (int64, error) {
+	result, err := Equal(engine, files, size, opts)
+	return result.Partitions, err
 }
 
 var errTooLarge = errors.New("the files total more than 8 EiB")

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lakescan/lakescan/internal/human"
 )
 
 const (
@@ -20,22 +22,65 @@ type planner struct {
 	// recut lets a scan of at least minBytes be cut into equal byte ranges.
 	recut    bool
 	minBytes int64
-	// rowsUnknown is set if the engine would not recut a table of up to batchRows, and we cannot tell.
-	rowsUnknown bool
-	batchRows   int64
+	// batchRows is the most rows of a table that is not worth a recut, or 0 if the engine does not
+	// know the rows. Only Parquet tells them.
+	batchRows int64
+	// byRowGroup is Sail's last step for Parquet.
+	byRowGroup bool
 }
 
-// considerRows applies the optimizer's rule that a table known to fit in one batch is left alone.
-// Only Parquet tells the engine its rows.
-func (p *planner) considerRows(opts Options, batchRows int64) {
-	if opts.Format == "parquet" {
-		p.batchRows, p.rowsUnknown = batchRows, opts.Rows == nil
-		p.recut = p.recut && (p.rowsUnknown || *opts.Rows > batchRows)
+// table is what the number of groups depends on.
+type table struct {
+	files, bytes int64
+	// rows counts only the files whose footer was read. For the unread, the row groups are a guess.
+	rows, unread             int64
+	rowGroups, rowGroupBytes int64
+}
+
+func (t *table) add(f File, times int64) {
+	t.files, t.bytes = t.files+times, t.bytes+times*f.Size
+	if f.Footer == nil {
+		t.unread += times
+		t.rowGroups, t.rowGroupBytes = t.rowGroups+times*guessedRowGroups(f.Size), t.rowGroupBytes+times*f.Size
+		return
+	}
+	t.rows += f.Footer.Rows
+	for _, g := range f.Footer.RowGroups {
+		t.rowGroups, t.rowGroupBytes = t.rowGroups+1, t.rowGroupBytes+max(g.CompressedBytes, 1)
 	}
 }
 
-func (p planner) recuts(total int64) bool {
-	return p.recut && p.target > 1 && total >= max(p.minBytes, 1)
+func (p planner) recuts(t table) bool {
+	oneBatch := p.batchRows > 0 && t.unread == 0 && t.rows <= p.batchRows
+	return p.recut && p.target > 1 && t.bytes >= p.minBytes && !oneBatch
+}
+
+// count fills in the result's partitions and accuracy, and returns the count before Sail's last step.
+func (p planner) count(t table, result *Result) (before int64) {
+	if t.files == 0 {
+		return 0
+	}
+	whole := p.pieces(t.files)
+	if before = whole; p.recuts(t) {
+		before = p.pieces(t.bytes)
+	}
+	result.Partitions = before
+	switch {
+	case p.balances(t, before):
+		result.Partitions = min(before, t.rowGroups, ceilDiv(t.rowGroupBytes, p.minBytes))
+		if t.unread > 0 && t.bytes > p.minBytes {
+			result.doubt("Sail groups Parquet by row groups, taken as one per %s where the footer was not read. "+
+				"With --footers all the groups are exact.", human.Bytes(usualRowGroupBytes))
+		}
+	case before != whole && t.unread > 0 && t.rows <= p.batchRows && p.batchRows > 0 && t.bytes < surelyManyRows:
+		result.doubt("Files that hold %s or fewer in all stay whole, in %s. With --footers all the count is exact.",
+			human.Plural(p.batchRows, "row"), human.Plural(whole, "group"))
+	}
+	return before
+}
+
+func (p planner) balances(t table, groups int64) bool {
+	return p.byRowGroup && groups > 1 && t.rowGroups > 0
 }
 
 func ceilDiv(a, b int64) int64 { return (a-1)/b + 1 }
@@ -45,9 +90,6 @@ func (p planner) pieces(n int64) int64 { return ceilDiv(n, ceilDiv(n, p.target))
 
 // byCount is FileGroup::split_files.
 func (p planner) byCount(files []File, order []int) [][]Split {
-	if len(order) == 0 {
-		return nil
-	}
 	splits := make([]Split, len(order))
 	for i, file := range order {
 		splits[i] = Split{File: file, Length: files[file].Size}
