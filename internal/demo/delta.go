@@ -27,38 +27,27 @@ func (c *deltaCommit) action(name string, value fields) {
 	_ = json.NewEncoder(c).Encode(fields{name: value})
 }
 
-// payments is a Delta table. A month ago its first days were compacted and never vacuumed, and the
-// days since are still in small files.
+// payments is a Delta table. Its first days were rewritten several times and never vacuumed, and
+// the days since are still in small files.
 func (l *lake) payments() {
-	const compactedDays, laterDays, filesPerDay = 4, 5, 400
-	var commits []*deltaCommit
-	begin := func(t time.Time) *deltaCommit {
-		commits = append(commits, &deltaCommit{time: t})
-		return commits[len(commits)-1]
-	}
+	const oldDays, rewrites, newDays = 4, 3, 5
 	start := l.end.Add(-36 * day)
-	rewrite := &deltaCommit{time: start.Add((compactedDays + 1) * day)}
-	for d := range compactedDays + laterDays {
-		date := start.Add(time.Duration(d) * day)
-		if d == compactedDays {
-			commits = append(commits, rewrite)
-		}
-		commit := begin(date.Add(day + time.Hour))
-		if d == 0 {
+	live := map[time.Time][]fields{}
+	for version := range oldDays + rewrites + newDays {
+		commit := &deltaCommit{time: start.Add(time.Duration(version+1) * day)}
+		if version == 0 {
 			l.createPayments(commit)
 		}
-		for task := range filesPerDay {
-			file := l.addPayments(commit, date, task, l.between(700*kib, 1500*kib))
-			if d < compactedDays {
-				rewrite.action("remove", fields{"path": file["path"], "size": file["size"], "partitionValues": file["partitionValues"],
-					"deletionTimestamp": rewrite.time.UnixMilli(), "dataChange": true, "extendedFileMetadata": true})
+		if version < oldDays || version >= oldDays+rewrites {
+			date := commit.time.Add(-day)
+			live[date] = l.addPayments(commit, date, 400, 700*kib, 1500*kib)
+		} else {
+			for d := range time.Duration(oldDays) {
+				date := start.Add(d * day)
+				commit.remove(live[date])
+				live[date] = l.addPayments(commit, date, 4, 104*mib, 112*mib)
 			}
 		}
-		for task := 0; d < compactedDays && task < 4; task++ {
-			l.addPayments(rewrite, date, task, l.between(104*mib, 112*mib))
-		}
-	}
-	for version, commit := range commits {
 		l.addContent(fmt.Sprintf("payments/_delta_log/%020d.json", version), commit.Bytes(), commit.time)
 	}
 }
@@ -71,12 +60,23 @@ func (l *lake) createPayments(commit *deltaCommit) {
 	})
 }
 
-// addPayments writes a file and its add action, which it returns.
-func (l *lake) addPayments(commit *deltaCommit, date time.Time, task int, size int64) fields {
+// addPayments writes a day's files, and returns their add actions.
+func (l *lake) addPayments(commit *deltaCommit, date time.Time, files int, least, most int64) (added []fields) {
 	dt := date.Format(time.DateOnly)
-	path := "dt=" + dt + "/" + partName(task, l.uuid())
-	l.addParquet("payments/"+path, size, commit.time)
-	add := fields{"path": path, "size": size, "partitionValues": fields{"dt": dt}, "modificationTime": commit.time.UnixMilli(), "dataChange": true}
-	commit.action("add", add)
-	return add
+	for task := range files {
+		path, size := "dt="+dt+"/"+partName(task, l.uuid()), l.between(least, most)
+		l.addParquet("payments/"+path, size, commit.time)
+		added = append(added, fields{"path": path, "size": size, "partitionValues": fields{"dt": dt}, "modificationTime": commit.time.UnixMilli(), "dataChange": true})
+		commit.action("add", added[task])
+	}
+	return added
+}
+
+func (c *deltaCommit) remove(added []fields) {
+	for _, file := range added {
+		c.action("remove", fields{
+			"path": file["path"], "size": file["size"], "partitionValues": file["partitionValues"],
+			"deletionTimestamp": c.time.UnixMilli(), "dataChange": true, "extendedFileMetadata": true,
+		})
+	}
 }

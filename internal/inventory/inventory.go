@@ -68,7 +68,7 @@ func Parse(ctx context.Context, ref anyfile.Ref, manifest io.Reader) (*Inventory
 	}
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(data, &fields); err != nil {
-		return nil, fmt.Errorf("it is not a whole JSON manifest (%w); download it again", err)
+		return nil, fmt.Errorf("this JSON is damaged or cut off (%w); get the file again", err)
 	}
 	var parse func([]byte) (*Inventory, error)
 	switch {

@@ -66,12 +66,13 @@ func (a awsListing) parse(line string, to *row) bool {
 		size, err = strconv.ParseUint(number, 10, 63)
 	}
 	to.Key, to.Size, to.Modified = key, int64(size), modified.UTC()
-	return err == nil && key != "" && to.Size >= 0
+	return err == nil && strings.TrimSpace(key) != "" && to.Size >= 0
 }
 
 func (a awsListing) scan(text *bufio.Reader, to *reading) error {
 	var current row
 	var previous string
+	var padded bool
 	lines := newLines(text)
 	for lines.Scan() {
 		line := lines.Text()
@@ -84,7 +85,14 @@ func (a awsListing) scan(text *bufio.Reader, to *reading) error {
 		if lines.unended && looksCut(current.Key, previous) {
 			return io.ErrUnexpectedEOF
 		}
-		previous = current.Key
+		// A terminal pads every line that is copied from it, while few keys end in a space.
+		if to.rows == 0 && strings.HasSuffix(current.Key, " ") {
+			padded = true
+			to.note("the listing's lines end in spaces, which are not taken as part of its keys")
+		}
+		if previous = current.Key; padded {
+			current.Key = strings.TrimRight(current.Key, " ")
+		}
 		to.rounded = to.rounded || a.readable && current.Size >= 1024
 		if err := to.add(&current); err != nil {
 			return err

@@ -2,7 +2,6 @@ package listfile
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -10,9 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/lakescan/lakescan/internal/listrow"
 )
@@ -25,8 +21,6 @@ var separators = []rune{',', ';', '\t', '|'}
 // table is the layout of a CSV file.
 type table struct {
 	separator rune
-	// lineEnd is '\n', or '\r' in a file that has no other.
-	lineEnd byte
 	// skip is the number of lines before the first row.
 	skip    int
 	columns listrow.Columns
@@ -37,12 +31,9 @@ type table struct {
 }
 
 func recogniseCSV(head []byte) (format, error) {
-	t := &table{lineEnd: '\n'}
-	if bytes.IndexByte(head, '\n') < 0 {
-		t.lineEnd = '\r'
-	}
+	t := new(table)
 	f := format{kind: "csv"}
-	lines := strings.SplitAfterN(string(head), string(t.lineEnd), maxTitleLines+1)
+	lines := strings.SplitAfterN(string(head), "\n", maxTitleLines+1)
 	for i, line := range lines[:min(len(lines), maxTitleLines)] {
 		if location, ok := strings.CutPrefix(line, "# location:"); ok {
 			f.first.Location = strings.TrimSpace(location)
@@ -64,14 +55,6 @@ func recogniseCSV(head []byte) (format, error) {
 }
 
 func (t *table) reader(text io.Reader) listrow.CSV {
-	if t.lineEnd == '\r' {
-		text = transform.NewReader(text, runes.Map(func(r rune) rune {
-			if r == '\r' {
-				return '\n'
-			}
-			return r
-		}))
-	}
 	reader := listrow.NewCSV(text, t.separator)
 	reader.TrimLeadingSpace = t.separator != '\t'
 	return reader
@@ -116,7 +99,7 @@ func (t *table) firstRecord(rows string) (first record) {
 
 func (t *table) scan(text *bufio.Reader, to *reading) error {
 	for range t.skip {
-		if _, err := text.ReadString(t.lineEnd); err != nil && !errors.Is(err, io.EOF) {
+		if _, err := text.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
@@ -125,7 +108,7 @@ func (t *table) scan(text *bufio.Reader, to *reading) error {
 	reader := t.reader(end)
 	for short := false; ; {
 		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) && short && end.last != t.lineEnd {
+		if errors.Is(err, io.EOF) && short && end.last != '\n' {
 			return io.ErrUnexpectedEOF
 		} else if errors.Is(err, io.EOF) {
 			return nil
@@ -140,7 +123,7 @@ func (t *table) scan(text *bufio.Reader, to *reading) error {
 			err = rows.add(cells)
 		}
 		if bad, ok := errors.AsType[badRow](err); ok {
-			if _, next := reader.Read(); errors.Is(next, io.ErrUnexpectedEOF) || errors.Is(next, io.EOF) && (t.own >= 0 || end.last != t.lineEnd) {
+			if _, next := reader.Read(); errors.Is(next, io.ErrUnexpectedEOF) || errors.Is(next, io.EOF) && (end.last != '\n' || t.own >= 0 && errors.Is(bad.error, csv.ErrQuote)) {
 				return io.ErrUnexpectedEOF
 			}
 			return fmt.Errorf("line %d: %w", rows.current.line, bad.error)
@@ -165,79 +148,4 @@ func (l *lastByte) Read(p []byte) (int, error) {
 		l.last = p[n-1]
 	}
 	return n, err
-}
-
-var noMark record
-
-// tableRows decodes the rows of one pass.
-type tableRows struct {
-	*table
-	to       *reading
-	fields   listrow.Row
-	current  row
-	clock    listrow.Clock
-	badTimes bool
-}
-
-func (r *tableRows) add(cells []string) error {
-	filled := len(trimEmpty(cells))
-	if filled == 0 {
-		return nil
-	}
-	if filled > r.width {
-		return badRow{fmt.Errorf("it has %d cells for %d columns; quote cells that hold %q", filled, r.width, r.separator)}
-	}
-	mark := &noMark
-	if r.own >= 0 && r.own < filled {
-		mark = new(record)
-		if err := json.Unmarshal([]byte(cells[r.own]), mark); err != nil {
-			return badRow{fmt.Errorf("its %s cell: %w", ownColumn, err)}
-		}
-		if err := r.to.frame(mark); err != nil {
-			return fmt.Errorf("line %d: %w", r.current.line, err)
-		}
-	}
-	r.columns.Pick(cells, &r.fields)
-	if !r.columns.Live(&r.fields) || r.fields[listrow.Path] == "" && mark.Complete != nil {
-		return nil
-	}
-	if isObject, err := r.decode(); err != nil || !isObject {
-		return err
-	}
-	if r.own >= 0 {
-		mark.mark(&r.current.Object)
-	}
-	return r.to.add(&r.current)
-}
-
-func (r *tableRows) decode() (isObject bool, err error) {
-	object := r.fields.Object()
-	size, rounded, err := parseSize(r.fields[listrow.Size])
-	switch {
-	case err != nil && (object.IsDir || strings.HasSuffix(object.Key, "/")):
-	case err != nil:
-		return false, badRow{fmt.Errorf("%s: %w", excerpt(object.Key), err)}
-	case isTotal(object.Key) && r.to.rows > 0 && size == r.to.bytes:
-		return false, nil
-	case isTotal(object.Key):
-		return false, badRow{fmt.Errorf("the path is %q, and its size is not the total of the rows above; remove the row", object.Key)}
-	}
-	r.to.rounded = r.to.rounded || rounded
-	modified := strings.TrimSpace(r.fields[listrow.Modified])
-	if !r.badTimes {
-		object.Modified = r.clock.Parse(modified)
-		if r.badTimes = object.Modified.IsZero() && modified != ""; r.badTimes {
-			r.to.note("the time %s on line %d of the listing is not like 2026-01-31T12:00:00Z, so times are unknown from there on", excerpt(modified), r.current.line)
-		}
-	}
-	object.Size = size
-	r.current.Object, r.current.bucket = object, r.fields[listrow.Bucket]
-	return true, nil
-}
-
-func isTotal(path string) bool {
-	if len(path) > len("grand total:") {
-		return false
-	}
-	return slices.Contains([]string{"", "total", "totals", "sum", "grand total"}, strings.ToLower(strings.Trim(path, " :")))
 }

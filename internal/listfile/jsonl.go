@@ -17,10 +17,11 @@ import (
 func recogniseJSONL(head []byte) (format, bool) {
 	var first record
 	line, _, _ := bytes.Cut(head, []byte("\n"))
-	if json.Unmarshal(line, &first) != nil || first.Location == "" && first.Path == nil {
-		return format{}, false
+	isListing := bytes.HasPrefix(line, []byte(`{"schema":`)) && bytes.Contains(line, []byte(`"location":`))
+	if json.Unmarshal(line, &first) == nil {
+		isListing = first.Location != "" || first.Path != nil
 	}
-	return format{kind: ownKind, first: first, scan: scanJSONL}, true
+	return format{kind: ownKind, first: first, scan: scanJSONL}, isListing
 }
 
 // lines reads lines of bounded length.

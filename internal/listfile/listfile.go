@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/lakescan/lakescan/internal/anyfile"
@@ -66,12 +67,8 @@ func (s *source) open(ctx context.Context, pool *store.Pool, ref anyfile.Ref) er
 		return err
 	}
 	context.AfterFunc(ctx, func() { file.Close() })
-	text, err := decode(file)
+	text, head, err := decode(file)
 	if err != nil {
-		return err
-	}
-	head, err := text.Peek(headBytes)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return err
 	}
 	f, err := recognise(head)
@@ -90,15 +87,31 @@ func (s *source) open(ctx context.Context, pool *store.Pool, ref anyfile.Ref) er
 	return nil
 }
 
-// decode returns a file's text from its start.
-func decode(file *anyfile.File) (*bufio.Reader, error) {
+// decode returns a file's text from its start, and the first bytes of that text.
+func decode(file *anyfile.File) (text *bufio.Reader, head []byte, err error) {
 	inflated, err := anyfile.Inflate(file.Stream())
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, errors.New("it is cut off before its first row")
+		return nil, nil, errors.New("it is cut off before its first row")
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return bufio.NewReaderSize(transform.NewReader(inflated, unicode.BOMOverride(transform.Nop)), headBytes), nil
+	text, head, err = peek(transform.NewReader(inflated, unicode.BOMOverride(transform.Nop)))
+	// Excel's "Macintosh CSV" ends its lines with CR alone.
+	if err == nil && bytes.IndexByte(head, '\r') >= 0 && bytes.IndexByte(head, '\n') < 0 {
+		return peek(transform.NewReader(text, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }),
+			runes.Map(func(rune) rune { return '\n' }), nil)))
+	}
+	return text, head, err
+}
+
+// peek leaves the end of a short or cut-off stream for the reader to meet.
+func peek(r io.Reader) (*bufio.Reader, []byte, error) {
+	text := bufio.NewReaderSize(r, headBytes)
+	head, err := text.Peek(headBytes)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return text, head, err
 }
 
 // format is one way to write a listing as text.

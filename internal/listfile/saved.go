@@ -74,7 +74,7 @@ func (r *reading) frame(rec *record) error {
 }
 
 func (l *savedListing) pass(r *reading) error {
-	text, err := decode(l.file)
+	text, _, err := decode(l.file)
 	if err != nil {
 		return err
 	}
