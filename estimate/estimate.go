@@ -17,7 +17,8 @@ type Files struct {
 	// Whole marks files that cannot be split, such as gzip text.
 	Whole bool
 	// Directory is for Spark's second data source API, which sorts each partition directory apart.
-	// A change from one Files to the next starts a new sort. Leave it 0 for the default API.
+	// It counts from 1, and a change from one Files to the next starts a new sort. Leave it 0 for
+	// the default API.
 	Directory int
 }
 
@@ -43,6 +44,8 @@ type Plan struct {
 	RepackedFrom int64
 	// PackedBytes is what a partition may hold: MaxSplitBytes, unless the splits were repacked.
 	PackedBytes int64
+	// SingleTask says that Settings.SingleTask put every split in one partition.
+	SingleTask bool
 
 	openCost int64
 	sorted   []sortedSplits
@@ -79,6 +82,10 @@ func Read(files iter.Seq[Files], s Settings) (*Plan, error) {
 	}
 	if err := p.cut(files, entries); err != nil {
 		return nil, err
+	}
+	// Only the second API has several sorts, and it knows no single-task execution.
+	if one := s.SingleTask; one != nil && len(p.sorted) == 1 && p.Files > 0 {
+		p.SingleTask = one.MinFiles <= p.Files && p.Files <= one.MaxFiles && one.MinBytes <= p.Bytes && p.Bytes <= s.MaxPartitionBytes
 	}
 	p.packInto(p.MaxSplitBytes)
 	// Spark packs once more and does not check the result, so it can still be over the limit.

@@ -13,6 +13,10 @@ import (
 // the last one is not part of the test.
 func (p *Plan) Runs() iter.Seq[Run] {
 	return func(yield func(Run) bool) {
+		if p.SingleTask {
+			yield(Run{1, p.Splits, p.Bytes})
+			return
+		}
 		open := Run{Partitions: 1}
 		for splits := range p.longestFirst {
 			joining := min(splits.count, p.room(open, splits.length))

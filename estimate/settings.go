@@ -10,6 +10,13 @@ type Settings struct {
 	Parallelism int
 	// MaxPartitions is spark.sql.files.maxPartitionNum, which came with Spark 3.5. 0 is unset.
 	MaxPartitions int
+	// SingleTask is nil unless spark.sql.optimizer.singleTaskExecution, which came with Spark 4.3, is on.
+	SingleTask *SingleTask
+}
+
+// SingleTask bounds the reads whose splits all go to one partition. The most bytes are MaxPartitionBytes.
+type SingleTask struct {
+	MinFiles, MaxFiles, MinBytes int64
 }
 
 // Defaults returns Spark's default settings on some cores.

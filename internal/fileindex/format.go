@@ -38,8 +38,15 @@ func ParseFormat(name string, version sparkconf.Version) (string, error) {
 // Use sets the format that reads a set, and with it how the files are split and sorted.
 func (r *Reader) Use(set *fileset.Set, format string) {
 	set.Format = format
-	set.SortsDirsApart = len(set.Columns) > 0 && slices.Contains(v2Formats, format) && !slices.Contains(r.Spark.V1Sources, format)
+	set.V2 = r.usesV2(format)
 	set.Whole = r.WholeFiles(format)
+	if slices.Contains(textFormats, format) && r.setsHadoopKey(sparkconf.CodecsKey) {
+		set.Inexact = append(set.Inexact, sparkconf.CodecsKey+" may add compression suffixes whose files Spark does not split.")
+	}
+}
+
+func (r *Reader) usesV2(format string) bool {
+	return slices.Contains(v2Formats, format) && !slices.Contains(r.Spark.V1Sources, format)
 }
 
 // WholeFiles returns the test for the files that a format's reader does not split.
@@ -49,8 +56,9 @@ func (r *Reader) WholeFiles(format string) func(filename.Class) bool {
 		BinaryFile: true, "csv": r.multiLine, "json": r.multiLine, "text": r.wholeText, "xml": r.multiLine || !multiLineSaid,
 	}[format]
 	text, anyCase := slices.Contains(textFormats, format), r.Spark.Version >= sparkconf.V40
+	archives := r.Spark.ReadArchives && !r.usesV2(format)
 	return func(c filename.Class) bool {
-		return all || c.Whole || text && c.Codec.Unsplittable() && (anyCase || !c.OddCase)
+		return all || c.Whole || archives && c.Archive || text && c.Codec.Unsplittable() && (anyCase || !c.OddCase)
 	}
 }
 
@@ -62,7 +70,7 @@ func (r *Reader) RunWarnings(set *fileset.Set) (warnings []string) {
 	for dir, g := range set.Groups() {
 		c, path := g.Class, func() string { return dir.Place.Root + g.Named[0].Key }
 		switch named := c.Format.String(); {
-		case set.Format == BinaryFile:
+		case set.Format == BinaryFile, c.Archive && r.Spark.ReadArchives:
 		case c.Format != filename.Unknown && named != set.Format && (!text || !slices.Contains(textFormats, named)):
 			if foreign += g.Count; foreignExample == "" {
 				foreignExample = path()

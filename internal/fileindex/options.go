@@ -1,12 +1,11 @@
 package fileindex
 
 import (
-	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // Spark's time zones, also on hosts and images that have none
 
 	"github.com/lakescan/lakescan/internal/filename"
 	"github.com/lakescan/lakescan/internal/glob"
@@ -27,12 +26,18 @@ type Reader struct {
 	ignoreInvalidPaths   bool
 	multiLine, wholeText bool
 	nameFilter           *glob.Pattern
-	after, before        time.Time
+	// ignoredNames is nil for the default, and zone is nil without after and before.
+	ignoredNames  *regexp.Regexp
+	after, before time.Time
+	zone          *time.Location
 }
+
+const ignoredNamesOption = "ignoredPathSegmentRegex"
 
 var knownOptions = []string{
 	"recursiveFileLookup", "basePath", "pathGlobFilter", "modifiedAfter", "modifiedBefore", "timeZone",
 	"multiLine", "wholetext", "ignoreInvalidPartitionPaths", "split-size", "lookback", "file-open-cost",
+	ignoredNamesOption, sparkconf.CodecsKey, sparkconf.PathFilterKey, sparkconf.OldPathFilterKey,
 }
 
 // NewReader checks reader options, whose keys Spark matches in any case.
@@ -50,6 +55,14 @@ func NewReader(spark *sparkconf.Settings, options map[string]string) (*Reader, e
 		}
 	}
 	r.ignoreInvalidPaths = r.ignoreInvalidPaths && spark.Version >= sparkconf.V40
+	pattern, said := r.Used[ignoredNamesOption]
+	if !said || spark.Version < sparkconf.V43 {
+		pattern = spark.IgnoredNames
+	}
+	var err error
+	if r.ignoredNames, err = compileIgnored(pattern); err != nil {
+		return nil, fmt.Errorf("%s: %w", ignoredNamesOption, err)
+	}
 	return r, nil
 }
 
@@ -73,29 +86,21 @@ func (r *Reader) set(key, value string) (err error) {
 	return err
 }
 
-// parseTime takes UTC where Spark would take its host's zone, and records that.
-func (r *Reader) parseTime(text string) (time.Time, error) {
-	name := cmp.Or(r.Used["timeZone"], r.Spark.TimeZone, "UTC")
-	r.Used["timeZone"] = name
-	zone, err := time.LoadLocation(name)
-	if offset, offsetErr := time.Parse("Z07:00", strings.TrimPrefix(strings.TrimPrefix(name, "GMT"), "UTC")); offsetErr == nil {
-		zone, err = offset.Location(), nil
-	}
-	if err != nil {
-		return time.Time{}, fmt.Errorf("%q is not a time zone; write one such as UTC, Europe/Paris or +02:00", name)
-	}
-	for _, layout := range []string{"2006-01-02T15:04:05", time.DateTime, time.RFC3339, time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q is not a time; write it as 2026-03-01T12:00:00", text)
+// setsHadoopKey reports whether an option or the conf sets a key of Hadoop's.
+func (r *Reader) setsHadoopKey(key string) bool {
+	return r.Used[key] != "" || r.Spark.SetsHadoopKey(key)
 }
 
-// Refine marks the files that the options filter out, while they are listed.
+// FiltersOut reports whether pathGlobFilter, modifiedAfter or modifiedBefore leaves a file out.
+func (r *Reader) FiltersOut(name string, modified time.Time) bool {
+	return r.nameFilter != nil && !r.nameFilter.Match(name) || r.outsideTimes(modified)
+}
+
+// Refine marks the files that the options filter out or hide, while they are listed.
 func (r *Reader) Refine(name string, object *storage.Object, class filename.Class) filename.Class {
-	class.Filtered = r.nameFilter != nil && !r.nameFilter.Match(name) ||
-		!r.after.IsZero() && !object.Modified.After(r.after) ||
-		!r.before.IsZero() && !object.Modified.Before(r.before)
+	class.Filtered = r.FiltersOut(name, object.Modified)
+	if r.ignoredNames != nil {
+		return r.rehide(name, class)
+	}
 	return class
 }

@@ -45,8 +45,9 @@ func listedOrder(place *source.Place, folders func(*source.Place, string) []stri
 	}
 }
 
-// directoryOrder returns indexes into dirs. Spark keeps partition directories in a hash map.
-func (r *Reader) directoryOrder(dirs []listedDir, ordered bool) []int {
+// directoryOrder returns indexes into dirs. Spark keeps partition directories in a hash map, which
+// also has a key for each directory that holds only summary files.
+func (r *Reader) directoryOrder(dirs []listedDir, summaries int, ordered bool) []int {
 	if ordered {
 		return sparkorder.Directories(sparkPaths(dirs), r.Spark.Version.Scala213())
 	}
@@ -59,7 +60,7 @@ func (r *Reader) directoryOrder(dirs []listedDir, ordered bool) []int {
 
 // OrderDecidesCount reports whether some format may be read through Spark's second data source API.
 func (r *Reader) OrderDecidesCount() bool {
-	return slices.ContainsFunc(v2Formats, func(format string) bool { return !slices.Contains(r.Spark.V1Sources, format) })
+	return slices.ContainsFunc(v2Formats, r.usesV2)
 }
 
 func openOrder(roots []Root) string {

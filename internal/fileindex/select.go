@@ -31,6 +31,8 @@ type Request struct {
 	// BasePath is the reader option of that name, in Spark's spelling.
 	BasePath string
 	Where    *where.Expr
+	// Refined says that the files were listed with the reader's Refine.
+	Refined bool
 	// Ordered asks for the directories in Spark's order, which a plain count does not need.
 	Ordered bool
 	// Folders returns the subfolders of a folder in the order in which an unordered store lists them.
@@ -52,12 +54,16 @@ func (r *Reader) Select(req Request) (*Selection, error) {
 	s := &Selection{}
 	flat := len(req.Roots) == 1 && !req.Roots[0].Files && slices.Contains(r.Spark.FlatListingSchemes, req.Roots[0].Place.Scheme())
 	var listed []listedDir
+	summaries := 0
 	for _, root := range req.Roots {
-		listed = append(listed, r.list(root, flat, req, &s.Skipped)...)
+		dirs, n := r.list(root, flat, req, &s.Skipped)
+		listed, summaries = append(listed, dirs...), summaries+n
 	}
 	distinct := listed
 	if len(req.Roots) > 1 {
-		distinct = withoutRepeats(listed)
+		if distinct = withoutRepeats(listed); !r.Recursive {
+			distinct = joinSightings(distinct)
+		}
 	}
 	layout, err := r.discover(req, distinct)
 	if err != nil {
@@ -66,7 +72,7 @@ func (r *Reader) Select(req Request) (*Selection, error) {
 	s.Columns = layout.Columns
 	switch {
 	case len(s.Columns) > 0:
-		s.takePartitions(distinct, layout, r.directoryOrder(distinct, req.Ordered))
+		s.takePartitions(distinct, layout, r.directoryOrder(distinct, summaries, req.Ordered))
 	case r.Recursive:
 		s.KeyOrder = flat
 		s.Dirs = make([]fileset.Dir, 0, len(distinct))
@@ -76,10 +82,22 @@ func (r *Reader) Select(req Request) (*Selection, error) {
 	default:
 		s.takeChildren(listed, distinct)
 	}
-	if s.OpenOrder = openOrder(req.Roots); len(req.Roots) > 0 {
-		s.Inexact = req.Roots[0].Place.Inexact()
-	}
+	s.OpenOrder, s.Inexact, s.Warnings = openOrder(req.Roots), r.doubts(req), r.zoneWarnings()
 	return s, s.Prune(req.Where, r.Spark)
+}
+
+// doubts says why Spark may see other files than Select does.
+func (r *Reader) doubts(req Request) (reasons []string) {
+	if len(req.Roots) > 0 {
+		reasons = req.Roots[0].Place.Inexact()
+	}
+	if r.setsHadoopKey(sparkconf.PathFilterKey) || r.setsHadoopKey(sparkconf.OldPathFilterKey) {
+		reasons = append(reasons, sparkconf.PathFilterKey+" names code that leaves files out of the read.")
+	}
+	if r.ignoredNames != nil && !req.Refined {
+		reasons = append(reasons, "Only `scan plan` applies "+ignoredNamesOption+" to the names of files.")
+	}
+	return reasons
 }
 
 func (r *Reader) discover(req Request, dirs []listedDir) (partition.Layout, error) {
@@ -129,12 +147,12 @@ func (s *Selection) takeChildren(listed, distinct []listedDir) {
 	taken := map[string]bool{}
 	for _, dir := range listed {
 		if dir.isRoot {
-			taken[dir.Place.Root+dir.Key] = true
+			taken[dir.path()] = true
 			s.take(dir.Dir)
 		}
 	}
 	for _, dir := range distinct {
-		if !taken[dir.Place.Root+dir.Key] {
+		if !taken[dir.path()] {
 			s.skip(Nested, dir.Dir)
 		}
 	}
@@ -164,32 +182,4 @@ func (s *Selection) skip(reason string, dir fileset.Dir) {
 			s.Skipped.Add(reason, dir.Place, g)
 		}
 	}
-}
-
-// Prune drops the directories that a filter on partition columns rules out. The filter may be nil.
-func (s *Selection) Prune(expr *where.Expr, spark *sparkconf.Settings) error {
-	if expr == nil {
-		return nil
-	}
-	filter, err := expr.Bind(s.Columns, where.Options{CaseSensitive: spark.CaseSensitive, ANSI: spark.ANSI})
-	if err != nil {
-		return fmt.Errorf("--where: %w", err)
-	}
-	if s.DataColumns = filter.Ignored; len(filter.Ignored) > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("The filter on %s prunes no directory: only partition columns do.", strings.Join(filter.Ignored, ", ")))
-	}
-	kept := s.Dirs[:0]
-	for _, dir := range s.Dirs {
-		keep, err := filter.Keep(dir.Values)
-		if err != nil {
-			return fmt.Errorf("--where fails in Spark on %s: %w", dir.Place.Path(dir.Key), err)
-		}
-		if keep {
-			kept = append(kept, dir)
-		} else {
-			s.skip(Pruned, dir)
-		}
-	}
-	s.Dirs = kept
-	return nil
 }

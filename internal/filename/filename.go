@@ -14,6 +14,10 @@ type Class struct {
 	OddCase bool
 	// Hidden files are never data to Spark. Temporary ones belong to a write that has not finished.
 	Hidden, Temporary bool
+	// Summary marks the hidden files that Spark lists all the same, such as Parquet's _metadata.
+	Summary bool
+	// Archive marks a tar, zip or 7z file. Checksum marks a .crc file of Hadoop's that nothing else hides.
+	Archive, Checksum bool
 	// Marker is a "_$folder$" object, by which older Hadoop clients stand for a directory.
 	Marker bool
 	Empty  bool
@@ -63,7 +67,7 @@ type Codec uint8
 // Hadoop has a codec for the suffixes up to bz2, and splits only that one. It knows none of the rest.
 var codecSuffixes = []string{"", "gz", "zst", "snappy", "lz4", "deflate", "bz2", "gzip", "zstd", "lzo", "xz", "zip", "br"}
 
-const bzip2 Codec = 6
+const gzip, bzip2 Codec = 1, 6
 
 // String returns the suffix, without its dot.
 func (c Codec) String() string { return codecSuffixes[c] }
@@ -76,20 +80,24 @@ func (c Codec) Unrecognised() bool { return c > bzip2 }
 
 // Classify reads the last segment of a key.
 func Classify(name string, size int64) Class {
-	c := Class{Hidden: IsHidden(name), Empty: size == 0, Marker: size == 0 && strings.HasSuffix(name, "_$folder$")}
+	c := Class{Hidden: IsHidden(name), Empty: size == 0, Marker: strings.HasSuffix(name, "_$folder$")}
+	c.Summary = c.Hidden && IsSummary(name)
 	stem, suffix := cutSuffix(name)
 	if suffix == "parquet" {
 		c.Format = Parquet
 		return c
 	}
 	lower := strings.ToLower(suffix)
-	if c.Temporary = lower == "tmp" || lower == "_copying_" || lower == "pending" || strings.Contains(name, ".inprogress"); c.Temporary {
-		return c
-	}
+	c.Temporary = lower == "tmp" || lower == "_copying_" || lower == "pending" || strings.Contains(name, ".inprogress")
+	c.Archive = lower == "tar" || lower == "tgz" || lower == "zip" || lower == "7z"
 	if codec := slices.Index(codecSuffixes, lower); codec > 0 {
 		c.Codec, c.OddCase = Codec(codec), lower != suffix
 		stem, suffix = cutSuffix(stem)
 		lower = strings.ToLower(suffix)
+		c.Archive = c.Archive || lower == "tar" && c.Codec == gzip
+	}
+	if c.Temporary {
+		return c
 	}
 	if c.Format = extensions[lower]; c.Format == JSON && strings.HasSuffix(stem, ".metadata") {
 		c.Format = IcebergMetadata
@@ -107,6 +115,11 @@ func cutSuffix(name string) (stem, suffix string) {
 // IsHidden reports whether Spark, by default, takes no data from a file of this name.
 func IsHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
+}
+
+// IsSummary reports whether a name starts like that of a Parquet summary file.
+func IsSummary(name string) bool {
+	return strings.HasPrefix(name, "_metadata") || strings.HasPrefix(name, "_common_metadata")
 }
 
 // IsStaging reports whether a folder of this name holds the output of writes that have not committed.

@@ -23,8 +23,8 @@ type Set struct {
 	Whole   func(filename.Class) bool
 	Columns []report.Column
 	Dirs    []Dir
-	// SortsDirsApart is set where Spark sorts the splits of each directory on their own.
-	SortsDirsApart bool
+	// V2 is set for Spark's second data source API, which sorts the splits of each partition directory on their own.
+	V2 bool
 	// KeyOrder is set where Spark takes all files in the order of their keys, across directories.
 	KeyOrder bool
 	// Inexact says why a count is only an estimate. OpenOrder says why ties may fall otherwise.
@@ -41,6 +41,19 @@ type Dir struct {
 	// Values has one entry for each of the set's Columns; nil is null.
 	Values []*string
 	Groups []*catalog.Group
+	// ByArrival is set where the order of the files is not the store's, as when a read names them one by one.
+	ByArrival bool
+}
+
+// Order returns the order in which Spark lists the directory's files.
+func (d *Dir) Order() func(a, b *catalog.File) int {
+	if d.ByArrival || d.Place.Order == storage.Unordered {
+		return func(a, b *catalog.File) int {
+			return cmp.Or(cmp.Compare(a.Arrival, b.Arrival), cmp.Compare(a.Hash, b.Hash))
+		}
+	}
+	byName := NameOrder(d.Place)
+	return func(a, b *catalog.File) int { return cmp.Or(byName(a.Key, b.Key), cmp.Compare(a.Hash, b.Hash)) }
 }
 
 // File is one file of a set. Its Key is empty if the catalog did not keep its name.
@@ -121,10 +134,13 @@ func (s *Set) Sizes(yield func(estimate.Files) bool) {
 
 // SortOf returns the number of the sort in which the splits of a directory take part.
 func (s *Set) SortOf(dir int) int {
-	if s.SortsDirsApart {
-		return dir
+	switch {
+	case !s.V2:
+		return 0
+	case len(s.Columns) == 0:
+		return 1
 	}
-	return 0
+	return 1 + dir
 }
 
 // Named yields the files whose names were kept.
@@ -149,13 +165,8 @@ func (s *Set) Files() []File {
 				files = append(files, File{File: file, Dir: dir, Whole: s.Whole(g.Class), sort: s.SortOf(i)})
 			}
 		}
-		byName := NameOrder(dir.Place)
-		slices.SortFunc(files[start:], func(a, b File) int {
-			if dir.Place.Order == storage.Unordered {
-				return cmp.Or(cmp.Compare(a.Arrival, b.Arrival), cmp.Compare(a.Hash, b.Hash))
-			}
-			return cmp.Or(byName(a.Key, b.Key), cmp.Compare(a.Hash, b.Hash))
-		})
+		order := dir.Order()
+		slices.SortFunc(files[start:], func(a, b File) int { return order(a.File, b.File) })
 	}
 	if s.KeyOrder {
 		slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Key, b.Key) })

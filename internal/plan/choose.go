@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func (p *Planner) choose(ctx context.Context, src *source.Source, listed *paths,
 
 func (p *Planner) fromListing(ctx context.Context, src *source.Source, listed *paths) (selection *fileindex.Selection, err error) {
 	req := fileindex.Request{
-		Roots: listed.roots, Where: p.where,
+		Roots: listed.roots, Where: p.where, Refined: true,
 		Ordered: p.req.Tasks || p.footers != footers.None || p.reader.OrderDecidesCount(),
 		Folders: func(place *source.Place, key string) []string { return place.Subfolders(ctx, key) },
 	}
@@ -104,6 +105,9 @@ func (p *Planner) fromLog(ctx context.Context, place *source.Place, root, metada
 		return choice{}, fmt.Errorf("%s uses what lakescan does not support, so its live files are unknown: %s", place.Path(root), strings.Join(snap.Unsupported, ", "))
 	}
 	result.Snapshot = snap.Version
+	if result.Kind == report.KindStream {
+		snap.Files = slices.DeleteFunc(snap.Files, func(f snapshot.File) bool { return p.reader.FiltersOut(path.Base(f.Key), f.Modified) })
+	}
 	chosen := choice{Selection: &fileindex.Selection{Set: managed.Files(place, root, snap), Warnings: snap.Warnings}}
 	chosen.OpenOrder = "The table's log fixes no order, so splits of equal length may fall in other partitions."
 	if result.Kind == report.KindIceberg {

@@ -83,14 +83,14 @@ func newGlobWalk(pattern string) (*globWalk, error) {
 	w := &globWalk{matches: map[string]*globMatch{}}
 	segments := strings.FieldsFunc(pattern, func(r rune) bool { return r == '/' })
 	for _, segment := range segments {
+		compiled, err := glob.Compile(segment)
+		if err != nil {
+			return nil, err
+		}
 		name, literal := glob.Literal(segment)
 		if literal && len(w.segments) == 0 {
 			w.prefix += name + "/"
 			continue
-		}
-		compiled, err := glob.Compile(segment)
-		if err != nil {
-			return nil, err
 		}
 		w.segments, w.wild = append(w.segments, compiled), append(w.wild, !literal)
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ type paths struct {
 
 // listPaths expands globs and lists what they and the plain paths name. Spark takes the globs first.
 func listPaths(ctx context.Context, places []*source.Place, isGlob []bool, opts catalog.Options) (*paths, error) {
+	for _, place := range places {
+		place.Key = asHadoopPath(place.Key)
+	}
 	opts.AllNames = opts.AllNames || mayOverlap(places, isGlob)
 	p := &paths{}
 	var plain []fileindex.Root
@@ -51,6 +55,15 @@ func listPaths(ctx context.Context, places []*source.Place, isGlob []bool, opts 
 	}
 	p.roots = append(p.roots, plain...)
 	return p, nil
+}
+
+// asHadoopPath resolves ".", ".." and doubled slashes, as Spark does before it asks the store.
+func asHadoopPath(key string) string {
+	clean := path.Clean("/" + key)[1:]
+	if strings.HasSuffix(key, "/") {
+		return source.Folder(clean)
+	}
+	return clean
 }
 
 // mayOverlap reports whether a file could be reached twice, which only its name can tell.

@@ -22,6 +22,11 @@ const (
 	adaptivePrefix = "spark.sql.adaptive."
 
 	ignoreInvalidPaths = filesPrefix + "ignoreInvalidPartitionPaths"
+	ignoredNames       = filesPrefix + "ignoredPathSegmentRegex"
+	readArchives       = filesPrefix + "archive.reader.enabled"
+	singleTaskPrefix   = "spark.sql.optimizer.singleTaskExecution."
+	flatListingSchemes = "spark.sql.sources.useListFilesFileSystemList"
+	maxReducers        = adaptivePrefix + "coalescePartitions.maxReducerPartitionsPerTask"
 	leafParallelism    = "spark.sql.leafNodeDefaultParallelism"
 	defaultParallelism = "spark.default.parallelism"
 	shufflePartitions  = "spark.sql.shuffle.partitions"
@@ -31,8 +36,14 @@ const (
 var knownKeys = []string{
 	MaxPartitionBytes, OpenCostInBytes, MinPartitionNum, MaxPartitionNum, ignoreInvalidPaths,
 	filesPrefix + "ignoreCorruptFiles", filesPrefix + "ignoreMissingFiles", filesPrefix + "maxRecordsPerFile",
-	filesPrefix + "ignoredPathSegmentRegex",
+	filesPrefix + "supportSecondOffsetFormat", ignoredNames, readArchives,
 	leafParallelism, defaultParallelism, shufflePartitions,
+}
+
+// cameWith has the keys that older releases ignore.
+var cameWith = map[string]Version{
+	MaxPartitionNum: V35, ignoreInvalidPaths: V40, flatListingSchemes: V40,
+	ignoredNames: V43, readArchives: V43, singleTaskPrefix + "enabled": V43, maxReducers: V43,
 }
 
 // typos warns of keys that Spark would ignore in silence although they were meant for it.

@@ -20,6 +20,9 @@ import (
 // Spark is the name of the default engine.
 const Spark = "spark"
 
+// DefaultIgnoredNames is the pattern of the names that Spark hides unless told otherwise.
+const DefaultIgnoredNames = "^[._]"
+
 const assumedCores = 8
 
 // Input is what the user said. Zero values are unsaid.
@@ -38,7 +41,9 @@ type Settings struct {
 	Conf    map[string]string
 	Packing estimate.Settings
 
-	CaseSensitive, InferPartitionTypes, IgnoreInvalidPaths, ANSI bool
+	CaseSensitive, InferPartitionTypes, IgnoreInvalidPaths, ANSI, TimeType, ReadArchives bool
+	// IgnoredNames is the regular expression for hidden files and folders.
+	IgnoredNames string
 	// V1Sources are the formats that use the first data source API.
 	V1Sources []string
 	// FlatListingSchemes are those whose single root Spark lists in one flat pass.
@@ -77,6 +82,9 @@ func Resolve(in Input) (*Settings, error) {
 		s.assumed = append(s.assumed, "spark_version")
 	}
 	s.Warnings = typos(in.Conf)
+	if s.Engine == Spark {
+		s.Caveats = append(s.Caveats, unmodelled(in.Conf)...)
+	}
 	if s.Cores = in.Cores; s.Cores == 0 {
 		s.Cores = s.coresFromConf()
 	}
@@ -107,6 +115,10 @@ func (s *Settings) Report() report.Settings {
 func value[T any](s *Settings, key string, parse func(string) (T, error), fallback T) T {
 	text, ok := s.Conf[key]
 	if !ok {
+		return fallback
+	}
+	if first := cameWith[key]; s.Version < first {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("Spark %s ignores %s, which came with %s.", s.Version, key, first))
 		return fallback
 	}
 	parsed, err := parse(text)
@@ -152,9 +164,10 @@ func (s *Settings) coresFromConf() int {
 func (s *Settings) resolvePacking() {
 	defaults := estimate.Defaults(s.Cores)
 	s.Packing = estimate.Settings{
-		MaxPartitionBytes: value(s, MaxPartitionBytes, ParseBytes, defaults.MaxPartitionBytes),
-		OpenCostBytes:     value(s, OpenCostInBytes, ParseBytes, defaults.OpenCostBytes),
+		MaxPartitionBytes: value(s, MaxPartitionBytes, s.Version.parseBytes, defaults.MaxPartitionBytes),
+		OpenCostBytes:     value(s, OpenCostInBytes, s.Version.parseBytes, defaults.OpenCostBytes),
 		Parallelism:       int(value(s, MinPartitionNum, parseCount, value(s, leafParallelism, parseCount, int64(s.Cores)))),
+		MaxPartitions:     int(value(s, MaxPartitionNum, parseCount, 0)),
 	}
 	for _, key := range []struct {
 		name  string
@@ -168,10 +181,18 @@ func (s *Settings) resolvePacking() {
 	if s.Packing.MaxPartitionBytes == 0 {
 		s.err = errors.Join(s.err, fmt.Errorf("%s: Spark cannot cut files into splits of 0 bytes; set it above 0", MaxPartitionBytes))
 	}
-	if s.Version >= V35 {
-		s.Packing.MaxPartitions = int(value(s, MaxPartitionNum, parseCount, 0))
-	} else if _, said := s.Conf[MaxPartitionNum]; said {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("Spark %s ignores %s, which came with 3.5.", s.Version, MaxPartitionNum))
+	s.resolveSingleTask()
+}
+
+func (s *Settings) resolveSingleTask() {
+	_, parallelismSaid := s.Conf[leafParallelism]
+	if !value(s, singleTaskPrefix+"enabled", ParseBool, false) || parallelismSaid {
+		return
+	}
+	s.Packing.SingleTask = &estimate.SingleTask{
+		MinFiles: value(s, singleTaskPrefix+"minNumFiles", parseLong, 1),
+		MaxFiles: value(s, singleTaskPrefix+"maxNumFiles", parseLong, 1),
+		MinBytes: value(s, singleTaskPrefix+"minNumBytes", parseLong, 1),
 	}
 }
 
@@ -179,27 +200,28 @@ func (s *Settings) resolveDiscovery() {
 	s.CaseSensitive = value(s, "spark.sql.caseSensitive", ParseBool, false)
 	s.InferPartitionTypes = value(s, "spark.sql.sources.partitionColumnTypeInference.enabled", ParseBool, true)
 	s.ANSI = value(s, "spark.sql.ansi.enabled", ParseBool, s.Version >= V40)
+	s.TimeType = value(s, "spark.sql.timeType.enabled", ParseBool, false)
 	s.V1Sources = list(value(s, "spark.sql.sources.useV1SourceList", asText, "avro,csv,json,kafka,orc,parquet,text"))
 	s.TimeZone = value(s, "spark.sql.session.timeZone", asText, "")
-	if s.Version >= V40 {
-		s.IgnoreInvalidPaths = value(s, ignoreInvalidPaths, ParseBool, false)
-		s.FlatListingSchemes = list(value(s, "spark.sql.sources.useListFilesFileSystemList", asText, "s3a"))
+	s.IgnoreInvalidPaths = value(s, ignoreInvalidPaths, ParseBool, false)
+	if schemes := value(s, flatListingSchemes, asText, "s3a"); s.Version >= V40 {
+		s.FlatListingSchemes = list(schemes)
 	}
+	s.IgnoredNames = value(s, ignoredNames, func(text string) (string, error) { return text, nil }, DefaultIgnoredNames)
+	s.ReadArchives = value(s, readArchives, ParseBool, false)
 }
 
 func (s *Settings) resolveShuffle() {
 	const coalesce = adaptivePrefix + "coalescePartitions."
 	s.ShufflePartitions = value(s, shufflePartitions, parseCount, 200)
 	s.Adaptive = stages.Adaptive{
-		Enabled:           value(s, adaptivePrefix+"enabled", ParseBool, true),
-		Coalesce:          value(s, coalesce+"enabled", ParseBool, true),
-		ParallelismFirst:  value(s, coalesce+"parallelismFirst", ParseBool, true),
-		AdvisoryBytes:     value(s, adaptivePrefix+"advisoryPartitionSizeInBytes", ParseBytes, 64<<20),
-		MinBytes:          value(s, coalesce+"minPartitionSize", ParseBytes, 1<<20),
-		MinPartitions:     value(s, coalesce+"minPartitionNum", parseCount, 0),
-		InitialPartitions: value(s, coalesce+"initialPartitionNum", parseCount, 0),
-	}
-	if s.Version >= V43 {
-		s.Adaptive.MaxReducersPerTask = value(s, coalesce+"maxReducerPartitionsPerTask", parseCount, 0)
+		Enabled:            value(s, adaptivePrefix+"enabled", ParseBool, true),
+		Coalesce:           value(s, coalesce+"enabled", ParseBool, true),
+		ParallelismFirst:   value(s, coalesce+"parallelismFirst", ParseBool, true),
+		AdvisoryBytes:      value(s, adaptivePrefix+"advisoryPartitionSizeInBytes", s.Version.parseBytes, 64<<20),
+		MinBytes:           value(s, coalesce+"minPartitionSize", s.Version.parseBytes, 1<<20),
+		MinPartitions:      value(s, coalesce+"minPartitionNum", parseCount, 0),
+		InitialPartitions:  value(s, coalesce+"initialPartitionNum", parseCount, 0),
+		MaxReducersPerTask: value(s, maxReducers, parseCount, 0),
 	}
 }

@@ -8,13 +8,16 @@ import (
 	"strings"
 )
 
-var bytesPattern = regexp.MustCompile(`^(\d+)(b|[kmgtp]b?)?$`)
+var bytesPattern = regexp.MustCompile(`^(\d+)(b|[kmgtp]i?b?)?$`)
 
-// ParseBytes reads a size as Spark does: a whole number and an optional unit, in powers of 1024.
-func ParseBytes(text string) (int64, error) {
+// parseBytes reads a size as Spark does: a whole number and an optional unit, in powers of 1024.
+func (v Version) parseBytes(text string) (int64, error) {
 	parts := bytesPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if parts == nil {
 		return 0, fmt.Errorf("%q is not a size in Spark's spelling; write a whole number from 0 with no space, such as 134217728, 128m or 1g", text)
+	}
+	if strings.Contains(parts[2], "i") && v < V42 {
+		return 0, fmt.Errorf("Spark knows the unit of %q only from %s; write %s%c", text, V42, parts[1], parts[2][0])
 	}
 	shift := 0
 	if parts[2] != "" {
@@ -43,6 +46,14 @@ func parseCount(text string) (int64, error) {
 	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
 	if err != nil || n < 1 {
 		return 0, fmt.Errorf("%q is not a count; write a whole number from 1 to %d", text, math.MaxInt32)
+	}
+	return n, nil
+}
+
+func parseLong(text string) (int64, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number; write one with no unit", text)
 	}
 	return n, nil
 }

@@ -16,6 +16,7 @@ const (
 	V35 Version = 305
 	V40 Version = 400
 	V41 Version = 401
+	V42 Version = 402
 	V43 Version = 403
 
 	Oldest = V33

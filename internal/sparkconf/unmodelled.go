@@ -1,0 +1,51 @@
+package sparkconf
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Hadoop's keys that bear on a plan. Spark takes them from its conf, with or without the prefix
+// "spark.hadoop.", and from reader options.
+const (
+	CodecsKey        = "io.compression.codecs"
+	PathFilterKey    = "mapreduce.input.pathFilter.class"
+	OldPathFilterKey = "mapred.input.pathFilter.class"
+)
+
+// SetsHadoopKey reports whether the conf sets a key of Hadoop's.
+func (s *Settings) SetsHadoopKey(key string) bool {
+	return s.Conf[key] != "" || s.Conf["spark.hadoop."+key] != ""
+}
+
+// knownExtensions leave the planning of plain files alone.
+var knownExtensions = []string{
+	"io.delta.sql.deltasparksessionextension",
+	"org.apache.iceberg.spark.extensions.icebergsparksessionextensions",
+	"org.apache.spark.sql.hudi.hoodiesparksessionextension",
+}
+
+// scanPlugins replace Spark's file scan with their own.
+var scanPlugins = []string{"com.nvidia.spark", "comet", "gluten", "auron", "blaze"}
+
+// unmodelled names the settings that may change a plan in ways that only their own code knows.
+// It shows no value, since a value may be a secret.
+func unmodelled(conf map[string]string) (caveats []string) {
+	if slices.ContainsFunc(list(conf["spark.sql.extensions"]), func(class string) bool { return !slices.Contains(knownExtensions, class) }) {
+		caveats = append(caveats, "spark.sql.extensions names code that may plan reads in its own way.")
+	}
+	plugins := strings.ToLower(conf["spark.plugins"])
+	if slices.ContainsFunc(scanPlugins, func(name string) bool { return strings.Contains(plugins, name) }) {
+		caveats = append(caveats, "spark.plugins names an engine that may plan reads in its own way.")
+	}
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		// Delta Lake's own keys start with spark.databricks.delta.
+		databricks := strings.HasPrefix(key, "spark.databricks.") && !strings.HasPrefix(key, "spark.databricks.delta.")
+		if databricks || strings.HasPrefix(key, "spark.emr") || strings.HasPrefix(key, "spark.glue.") {
+			return append(caveats, fmt.Sprintf("%.100s belongs to a vendor's runtime, which may plan reads unlike Apache Spark.", key))
+		}
+	}
+	return caveats
+}
