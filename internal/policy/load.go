@@ -54,7 +54,7 @@ func parse(path string, content []byte) (*Policy, error) {
 			return nil, root.errorf("a second document starts here; remove the `---` above it")
 		}
 		read = true
-		misplaced := map[string]keys{"spark": l.sparkKeys(), "thresholds": thresholdKeys(new(override))}
+		misplaced := map[string]keys{"spark": l.sparkKeys(), "store": l.storeKeys(), "thresholds": thresholdKeys(new(override))}
 		if err := root.fields(l.topKeys(), misplaced); err != nil {
 			return nil, err
 		}
@@ -75,6 +75,7 @@ func (l *loader) topKeys() keys {
 		"exclude":      list(l.flag("exclude", parsePattern)),
 		"table_roots":  list(l.flag("table", parsePattern)),
 		"spark":        func(n node) error { return n.fields(l.sparkKeys(), nil) },
+		"store":        func(n node) error { return n.fields(l.storeKeys(), nil) },
 		"footers":      l.flag("footers", checked(footers.ParseMode)),
 		"concurrency":  l.flag("concurrency", respelled(parseCount)),
 		"timeout":      l.flag("timeout", respelled(ParseDuration)),
@@ -98,6 +99,18 @@ func (l *loader) sparkKeys() keys {
 		"cores":           l.flag("cores", respelled(parseCount)),
 		"properties_file": l.flag("properties-file", l.parsePath),
 		"conf":            func(n node) error { return n.pairs(l.readConf) },
+	}
+}
+
+func (l *loader) storeKeys() keys {
+	return keys{
+		"endpoint":        l.flag("endpoint", parseText),
+		"region":          l.flag("region", parseText),
+		"profile":         l.flag("profile", parseText),
+		"billing_project": l.flag("billing-project", parseText),
+		"anonymous":       l.flag("anonymous", respelled(sparkconf.ParseBool)),
+		"requester_pays":  l.flag("requester-pays", respelled(sparkconf.ParseBool)),
+		"virtual_hosted":  l.flag("virtual-hosted", respelled(sparkconf.ParseBool)),
 	}
 }
 

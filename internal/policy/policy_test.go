@@ -33,6 +33,7 @@ spark:
 table_roots: raw/*
 timeout: 1d
 output: [text, html=out/lake.html]
+store: {requester_pays: True}
 `
 	folder := t.TempDir()
 	path := filepath.Join(folder, "p.yaml")
@@ -57,6 +58,7 @@ output: [text, html=out/lake.html]
 			{"timeout", "24h0m0s", path + ":8"},
 			{"output", "text", path + ":9"},
 			{"output", "html=" + filepath.Join(folder, "out", "lake.html"), path + ":9"},
+			{"requester-pays", "true", path + ":10"},
 		}}
 		if !reflect.DeepEqual(p, want) {
 			t.Errorf("%s:\n got %v\nwant %v", name, p, want)
