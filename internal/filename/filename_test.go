@@ -1,0 +1,33 @@
+package filename
+
+import "testing"
+
+func TestClassify(t *testing.T) {
+	for name, want := range map[string]Class{
+		"part-0.snappy.parquet":     {Format: Parquet},
+		"a.PARQUET":                 {Format: Parquet},
+		"a.tsv.gz":                  {Format: CSV, Codec: gzip},
+		"a.json.BZ2":                {Format: JSON, Codec: bzip2, OddCase: true},
+		"a.tar.gz":                  {Codec: gzip, Archive: true},
+		"a.tar.bz2":                 {Codec: bzip2},
+		"00001-ab.metadata.json":    {Format: IcebergMetadata},
+		"README.md":                 {Format: Other},
+		"000000_0":                  {},
+		"a.csv.tmp":                 {Temporary: true},
+		"a.inprogress.gz":           {Temporary: true, Codec: gzip},
+		"a.csv._COPYING_":           {Hidden: true, Temporary: true},
+		"_SUCCESS":                  {Hidden: true},
+		"_common_metadata":          {Hidden: true, Summary: true},
+		"_metadata=1":               {},
+		".part-0.parquet.crc":       {Hidden: true, Format: Other},
+		"day=2024-01-01_$folder$":   {Marker: true},
+		".part-0.inprogress.7f3a01": {Hidden: true, Temporary: true},
+	} {
+		if got := Classify(name, 1); got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+	if !Classify("a", 0).Empty {
+		t.Error("a file of 0 bytes is not empty")
+	}
+}
