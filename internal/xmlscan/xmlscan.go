@@ -21,10 +21,12 @@ type Scanner struct {
 	err   error
 	open  [maxDepth][]byte
 	depth int
-	// attributes and selfClosed describe the element that Next entered last.
-	attributes []byte
-	selfClosed bool
-	text       []byte
+	text  []byte
+
+	// The start tag that Next passed last, without its brackets.
+	tag                []byte
+	nameStart, nameEnd int
+	selfClosed         bool
 }
 
 // New returns a scanner placed before the root element.
@@ -40,19 +42,11 @@ func (s *Scanner) Next() bool {
 	return entered
 }
 
-// Name returns the name of the current element, without its namespace prefix.
-func (s *Scanner) Name() []byte {
-	name := s.open[s.depth-1]
-	for i, c := range name {
-		if c == ':' {
-			return name[i+1:]
-		}
-	}
-	return name
-}
+// Name returns the name of the element just entered, without its namespace prefix.
+func (s *Scanner) Name() []byte { return s.tag[s.nameStart:s.nameEnd] }
 
 // Attributes returns the raw attributes of the element just entered.
-func (s *Scanner) Attributes() []byte { return s.attributes }
+func (s *Scanner) Attributes() []byte { return s.tag[s.nameEnd:] }
 
 // Text leaves the current element and returns its content, which is valid until the next call.
 func (s *Scanner) Text() []byte {
@@ -111,18 +105,26 @@ func (s *Scanner) advance(keep bool) (text []byte, entered bool) {
 	}
 }
 
+var endsName = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '>': true, '/': true, ':': true}
+
 func (s *Scanner) enter() {
-	tag, end := s.rest, 0
-	for end < len(tag) && tag[end] > ' ' && tag[end] != '>' && tag[end] != '/' {
-		end++
-	}
-	nameEnd := end
-	for quote := byte(0); end < len(tag) && (quote != 0 || tag[end] != '>'); end++ {
-		if c := tag[end]; c == quote {
-			quote = 0
-		} else if quote == 0 && (c == '"' || c == '\'') {
-			quote = c
+	tag, nameStart, nameEnd := s.rest, 0, 0
+	for i, c := range tag {
+		if !endsName[c] {
+			continue
 		}
+		if c != ':' {
+			nameEnd = i
+			break
+		}
+		nameStart = i + 1
+	}
+	end := nameEnd
+	for end < len(tag) && tag[end] != '>' {
+		if c := tag[end]; c == '"' || c == '\'' {
+			end += 1 + bytes.IndexByte(tag[end+1:], c)
+		}
+		end++
 	}
 	if nameEnd == 0 || end == len(tag) || s.depth == maxDepth {
 		s.fail()
@@ -130,7 +132,8 @@ func (s *Scanner) enter() {
 	}
 	s.open[s.depth] = tag[:nameEnd]
 	s.depth++
-	s.attributes, s.selfClosed, s.rest = tag[nameEnd:end], tag[end-1] == '/', tag[end+1:]
+	s.tag, s.nameStart, s.nameEnd = tag[:end], nameStart, nameEnd
+	s.selfClosed, s.rest = tag[end-1] == '/', tag[end+1:]
 }
 
 func (s *Scanner) leave() {

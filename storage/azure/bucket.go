@@ -15,7 +15,11 @@ import (
 	"github.com/lakescan/lakescan/storage"
 )
 
-const pageSize = 5000
+const (
+	pageSize = 5000
+	// resourceTypeHeader is sent by ADLS Gen2 only.
+	resourceTypeHeader = "X-Ms-Resource-Type"
+)
 
 type bucket struct {
 	name      string
@@ -52,10 +56,10 @@ func (b *bucket) List(ctx context.Context, req storage.ListRequest) (storage.Lis
 		_, outcome = b.client.NewListBlobsFlatPager(&opts).NextPage(ctx)
 	}
 	resp, err := b.send(ctx, outcome)
-	if errors.Is(err, storage.ErrNotFound) && req.Token == "" && req.StartAfter == "" {
-		return storage.ListResult{}, nil // ADLS Gen2 refuses a prefix that passes through a file
-	}
 	if err != nil {
+		if req.Token == "" && req.StartAfter == "" && b.passesThroughFile(ctx, req.Prefix, err) {
+			err = nil
+		}
 		return storage.ListResult{}, err
 	}
 	var d decoder
@@ -65,6 +69,22 @@ func (b *bucket) List(ctx context.Context, req storage.ListRequest) (storage.Lis
 	}
 	rest.DropStart(&page, req)
 	return page, err
+}
+
+// passesThroughFile reports whether a refusal is only ADLS Gen2's way of saying that a prefix holds
+// nothing. The code that it uses for a file is not known for sure, so an unknown one is checked.
+func (b *bucket) passesThroughFile(ctx context.Context, prefix string, refusal error) bool {
+	var known *storage.Error
+	if !errors.As(refusal, &known) || known.Kind != nil || prefix == "" {
+		return errors.Is(refusal, storage.ErrNotFound)
+	}
+	_, outcome := b.client.NewBlobClient(strings.TrimSuffix(prefix, "/")).GetProperties(ctx, nil)
+	resp, err := b.send(ctx, outcome)
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	return resp.Header.Get(resourceTypeHeader) == "file"
 }
 
 func nilIfEmpty(text string) *string {
@@ -84,7 +104,7 @@ func (b *bucket) Stat(ctx context.Context, req storage.StatRequest) (storage.Obj
 		return storage.Object{}, err
 	}
 	object, err := rest.Describe(resp, req.Key)
-	object.IsDir = resp.Header.Get("X-Ms-Resource-Type") == "directory" || strings.EqualFold(resp.Header.Get("X-Ms-Meta-"+folderMark), "true")
+	object.IsDir = resp.Header.Get(resourceTypeHeader) == "directory" || strings.EqualFold(resp.Header.Get("X-Ms-Meta-"+folderMark), "true")
 	object.Archived = resp.Header.Get("X-Ms-Access-Tier") == archiveTier
 	return object, err
 }

@@ -20,14 +20,18 @@ const serviceVersion = "2026-02-06"
 
 const credentialsHint = "run `az login`, set AZURE_STORAGE_KEY or AZURE_STORAGE_SAS_TOKEN, or pass --anonymous"
 
-// client returns an SDK client that sends nothing: each operation fails with its signed request.
-func (a account) client(name string) (*container.Client, error) {
-	url := a.endpoint + "/" + name
-	opts := &container.ClientOptions{ClientOptions: policy.ClientOptions{
+// signOnly makes a client send nothing: each operation fails with its signed request. The SDK
+// exports its signing in no other way.
+func signOnly() *container.ClientOptions {
+	return &container.ClientOptions{ClientOptions: policy.ClientOptions{
 		Retry:           policy.RetryOptions{MaxRetries: -1},
 		PerCallPolicies: []policy.Policy{pinVersion{}},
 		Transport:       handBack{},
 	}}
+}
+
+func (a account) client(name string) (*container.Client, error) {
+	url, opts := a.endpoint+"/"+name, signOnly()
 	switch {
 	case a.anonymous, a.sas != "":
 		return container.NewClientWithNoCredential(url, opts)
@@ -43,7 +47,7 @@ func (a account) client(name string) (*container.Client, error) {
 	}
 	token, err := azidentity.NewDefaultAzureCredential(nil)
 	if err != nil {
-		return nil, &storage.Error{Kind: storage.ErrCredentials, Cause: rest.Line(err.Error()), Hint: credentialsHint}
+		return nil, &storage.Error{Kind: storage.ErrCredentials, Cause: "no usable Azure credentials: " + rest.Line(err.Error()), Hint: credentialsHint}
 	}
 	return container.NewClient(url, token, opts)
 }

@@ -82,7 +82,11 @@ func (s *suite) sameKeys(t *testing.T, what string, objects []storage.Object, wa
 	if s.traits.Order == storage.Unordered {
 		slices.Sort(got)
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("%s:\n got %q\nwant %q", what, got, want)
+	for len(got) > 0 && len(want) > 0 && got[0] == want[0] {
+		got, want = got[1:], want[1:]
+	}
+	if len(got)+len(want) > 0 {
+		const shown = 3
+		t.Fatalf("%s, from the first difference:\n got %q\nwant %q", what, got[:min(shown, len(got))], want[:min(shown, len(want))])
 	}
 }
