@@ -43,8 +43,7 @@ func parse(path string, content []byte) (*Policy, error) {
 		if err := decoder.Decode(&top); errors.Is(err, io.EOF) {
 			return &l.Policy, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s is not valid YAML: %s; indent with spaces, and quote a value that starts with * or holds \": \"",
-				path, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s is not valid YAML: %s; %s", path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(content))
 		}
 		root := node{top.Content[0], doc, "a policy", top.Content[0].Line}
 		if root.isNull() {
@@ -59,6 +58,13 @@ func parse(path string, content []byte) (*Policy, error) {
 			return nil, err
 		}
 	}
+}
+
+func syntaxHint(content []byte) string {
+	if before, _, found := bytes.Cut(content, []byte("\u00a0")); found {
+		return fmt.Sprintf("replace the no-break space on line %d with a plain one", 1+bytes.Count(before, []byte("\n")))
+	}
+	return `indent with spaces, not tabs, and quote a value that starts with * or holds ": "`
 }
 
 // loader fills a Policy.

@@ -85,6 +85,7 @@ func TestRefusals(t *testing.T) {
 		{"include: a\nexclude: b\ninclude: c", "p.yaml:3: include is already set on line 1"},
 		{"include:\n  - a\n  - b[", "p.yaml:3: include:"},
 		{"include: **/a", "quote a value that starts with *"},
+		{"include: a\nexclude:\u00a0b\nhistory: c", "no-break space on line 2"},
 		{"include: a\n---\nexclude: b", "p.yaml:3: a second document"},
 		{"thresholds:\n  - small_file_min: 5", `p.yaml:2: unknown key "small_file_min"; did you mean small_files_min?`},
 		{"thresholds:\n  - small_files_min: 1,000", "not a whole number"},

@@ -44,6 +44,8 @@ func page(t testing.TB, scans ...*report.Scan) string {
 // smallLake has "sales" grow by the day, and in "cut" three tasks of four that read nothing.
 func smallLake(day int) *report.Scan {
 	cut := reporttest.Table("cut", 128, 3<<20)
+	cut.Read.MaxSplitBytes, cut.Read.TaskSplits = 112<<20, &report.Spread{Min: 32, Median: 32, Max: 32}
+	cut.Read.Working = &report.Working{OpenCostBytes: 4 << 20, PaddedBytes: 896 << 20, Parallelism: 8, BytesPerCore: 112 << 20, DecidedBy: "bytesPerCore"}
 	cut.Read.EmptyPartitions = new(int64(3))
 	for i := range 3 {
 		cut.Read.Chart[i+1].Empty = 1
@@ -83,6 +85,7 @@ func testCharts(t *testing.T, b *browsertest.Browser) {
 	b.Want(`(t => Math.round(100 * t.offsetWidth * t.offsetHeight / $("#map").offsetWidth / $("#map").offsetHeight))($(".tile"))`, "76")
 	b.Eval(`$$(".tile")[1].click()`)
 	b.Want(selected, "cut")
+	b.Want(`$$(".steps dd").map(dd => dd.textContent)`, "896 MiB,112 MiB,112 MiB,128,32")
 	b.Want(`$$(".tasks .bars > div").map(bar => bar.classList.contains("all-empty"))`, "false,true,true,true")
 }
 
@@ -138,7 +141,7 @@ func testIncomplete(t *testing.T, b *browsertest.Browser) {
 	b.Want(`$("[role=alert] li").textContent`, "s3://lake/ after s3://lake/cut/4: access denied")
 	b.Want(`$$("#rows .badge").map(b => b.textContent)`, "critical,incomplete,unknown")
 	b.Eval(`$$("#rows tr").forEach(row => row.click())`)
-	b.Want(`$$("#detail dd").map(dd => dd.textContent)`, "unknown,unknown,unknown")
+	b.Want(`$$(".figures:not(#totals) dd").map(dd => dd.textContent)`, "unknown,unknown,unknown")
 }
 
 func testLargeLake(t *testing.T, b *browsertest.Browser) {

@@ -130,7 +130,7 @@ func health(t *report.Table) string {
 func (p *page) findings(t report.Table) {
 	p.line("\n### %s", code(t.Location))
 	for _, f := range t.Findings {
-		p.line("\n**Finding** %s (%s): %s", code(f.Code), prose(string(f.Severity)), prose(f.Message))
+		p.line("\n%s (%s): %s", code(f.Code), prose(string(f.Severity)), prose(f.Message))
 		if s := f.Suppressed; s != nil {
 			until := ""
 			if !s.Expires.IsZero() {

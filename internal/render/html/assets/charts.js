@@ -34,12 +34,14 @@ function taskChart(read) {
   const amount = (n) => (byRows ? plural(Math.round(n), "row") : bytes(Math.round(n)));
   let next = 0;
   const items = read.chart.map((bar) => {
-    const first = next, value = (byRows ? bar.rows : bar.bytes) / bar.tasks, allEmpty = bar.empty === bar.tasks;
+    const first = next, busy = bar.tasks - (bar.empty ?? 0), allEmpty = busy === 0;
+    // An empty task is given bytes but reads no rows, and would pull its neighbours' average down.
+    const value = byRows ? bar.rows / Math.max(1, busy) : bar.bytes / bar.tasks;
     next += bar.tasks;
     const tasks = bar.tasks === 1 ? `task ${count(first)}: ${amount(value)}` : `tasks ${count(first)} to ${count(next - 1)}: ${amount(value)} each on average`;
     return {
       value: allEmpty ? 0 : value,
-      title: tasks + (bar.empty ? `, ${count(bar.empty)} empty` : ""),
+      title: tasks + (bar.empty ? `; ${count(bar.empty)} empty` : ""),
       classes: bar.empty ? `critical has-empty${allEmpty ? " all-empty" : ""}` : undefined,
     };
   });

@@ -46,6 +46,23 @@ function notesOn({ table, news }) {
   ].filter(Boolean);
 }
 
+// working shows the steps from a table's files to its partitions.
+function working(read) {
+  const w = read.working;
+  const span = (spread, format) => (format(spread.min) === format(spread.max) ? format(spread.max) : `${format(spread.min)} to ${format(spread.max)}`);
+  const steps = [
+    [`Size, plus ${bytes(w.open_cost_bytes)} of open cost for each file`, bytes(w.padded_bytes)],
+    [`Shared by ${plural(w.parallelism, "core")}`, bytes(w.bytes_per_core)],
+    [`Split size, set by ${w.decided_by}`, bytes(read.max_split_bytes)],
+    ["Splits", count(read.splits)],
+    w.repacked_from && ["Partitions before maxPartitionNum", count(w.repacked_from)],
+    read.task_splits && ["Splits in a task", span(read.task_splits, count)],
+    read.task_bytes && ["Size of a task", span(read.task_bytes, bytes)],
+  ];
+  return el("div", {}, el("h3", {}, `Why ${plural(read.partitions, "partition")}`),
+    el("dl", { class: "steps" }, steps.filter(Boolean).map(([label, value]) => figure(label, value))));
+}
+
 function detail(entry) {
   const { table, findings, trend } = entry;
   const { read, compacted } = table;
@@ -68,6 +85,7 @@ function detail(entry) {
     trendCharts.length > 0 && el("div", { class: "pair" }, trendCharts),
     ...findings.map((f) => finding(f, entry.news)),
     entry.health === "ok" && findings.length === 0 && el("p", { class: "ok ink" }, "No findings."),
+    read?.working && read.max_split_bytes > 0 && read.partitions > 0 && working(read),
     notes.length > 0 && el("div", { class: "muted" }, notes.map((note) => el("p", {}, note))),
   ];
 }

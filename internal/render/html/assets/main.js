@@ -33,6 +33,7 @@ function showNotices() {
 function showTotals() {
   const having = (health) => entries.filter((entry) => entry.health === health).length;
   const alarm = (health) => el("span", { class: having(health) ? `${health} ink` : "" }, count(having(health)));
+  const worst = (health) => having(health) > 0 && `worst: ${entries.find((entry) => entry.health === health).name.split("/").at(-1)}`;
   const lacking = (key) => {
     const unknown = entries.filter((entry) => entry[key] === undefined).length;
     return unknown > 0 && `unknown for ${plural(unknown, "table")}`;
@@ -40,9 +41,9 @@ function showTotals() {
   const partitions = sum(entries, (entry) => entry.partitions);
   const compacted = sum(entries, (entry) => entry.table.compacted?.partitions ?? entry.partitions);
   show(byId("totals"),
-    figure("Tables", count(entries.length), `${count(having("ok"))} ok`),
-    figure("Critical", alarm("critical"), having("critical") > 0 && `worst: ${entries[0].name.split("/").at(-1)}`),
-    figure("With warnings", alarm("warning"), `${count(having("suppressed"))} more suppressed`),
+    figure("Tables", count(entries.length), `${count(having("ok"))} ok${having("suppressed") ? `, ${count(having("suppressed"))} suppressed` : ""}`),
+    figure("Critical", alarm("critical"), worst("critical")),
+    figure("With warnings", alarm("warning"), worst("warning")),
     figure("Live files", count(sum(entries, (entry) => entry.files)), lacking("files") || `of ${plural(scan.objects, "object")}`),
     figure("Live size", bytes(sum(entries, (entry) => entry.bytes)), `of ${bytes(scan.bytes)} listed`),
     figure("Partitions", count(partitions), compacted < partitions ? `about ${count(compacted)} after compaction` : lacking("partitions")));

@@ -1,5 +1,5 @@
-// About the width in pixels of a letter of a label.
-const CHARACTER_WIDTH = 7.5;
+// About the size in pixels of a label's letters.
+const CHARACTER_WIDTH = 7.5, LINE_HEIGHT = 17.5;
 
 // squarify lays out items, largest first, in strips that keep each near to a square.
 function squarify(items, width, height) {
@@ -32,10 +32,12 @@ function makeTreemap(node, onPick) {
 
   function tile({ entry, box: [left, top, width, height] }, measure) {
     const volume = entry.files === undefined ? entry.table.storage.listed : entry;
-    const amount = measure === "partitions" ? plural(entry.partitions, "partition") : `${bytes(volume.bytes)}, ${plural(volume.files, "file")}`;
-    const named = width > 56 && height > 28;
-    const made = el("div", { class: `tile ${entry.health}${named ? " named" : ""}`, title: `${entry.name}: ${entry.health}, ${amount}` },
-      named && el("b", {}, width > CHARACTER_WIDTH * (entry.name.length + 2) ? entry.name : entry.name.split("/").at(-1)), named && height > 46 && el("span", {}, amount));
+    const amounts = measure === "partitions" ? [plural(entry.partitions, "partition")] : [bytes(volume.bytes), plural(volume.files, "file")];
+    const lines = width > 48 ? Math.floor((height - 8) / LINE_HEIGHT) : 0;
+    const named = lines > 0;
+    const made = el("div", { class: `tile ${entry.health}${named ? " named" : ""}`, title: `${entry.name}: ${entry.health}, ${amounts.join(", ")}` },
+      named && el("b", {}, width > CHARACTER_WIDTH * (entry.name.length + 2) ? entry.name : entry.name.split("/").at(-1)),
+      amounts.slice(0, Math.max(0, lines - 1)).map((amount) => el("span", {}, amount)));
     made.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
     made.onclick = () => onPick(entry);
     return made;
