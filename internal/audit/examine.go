@@ -23,11 +23,13 @@ type Examined struct {
 	Place   *source.Place
 	Subject readplan.Subject
 	Model   merge.Model
+
+	footers footers.Mode
 }
 
 func (a *auditor) examine(ctx context.Context, t found) (*Examined, error) {
 	table := &report.Table{Location: t.Location(), Kind: t.Kind, Complete: t.complete}
-	e := &Examined{Place: t.Place, Subject: readplan.Subject{Spark: a.Spark}, Facts: findings.Facts{
+	e := &Examined{Place: t.Place, footers: a.Footers, Subject: readplan.Subject{Spark: a.Spark}, Facts: findings.Facts{
 		Table: table, Root: t.Key, Spark: a.Spark, Thresholds: a.Thresholds(table.Location), Now: a.scan.Started,
 	}}
 	if t.IsFile {
@@ -42,7 +44,7 @@ func (a *auditor) examine(ctx context.Context, t found) (*Examined, error) {
 	}
 	if err == nil && e.Set != nil {
 		e.measureFiles()
-		err = e.plan(ctx, footers.Request{Mode: a.Footers, Files: a.footers})
+		err = e.plan(ctx, a.footers)
 	}
 	if err != nil {
 		return nil, err
@@ -87,7 +89,8 @@ func (e *Examined) selectWith(t found, options map[string]string) (*fileindex.Re
 		return nil, nil, err
 	}
 	selection, err := reader.Select(fileindex.Request{
-		Roots: []fileindex.Root{{Place: t.Place, Key: e.Root, Files: t.IsFile, Dirs: t.Dirs}}, Ordered: true,
+		Roots:   []fileindex.Root{{Place: t.Place, Key: e.Root, Files: t.IsFile, Dirs: t.Dirs}},
+		Ordered: reader.OrderDecidesCount() || e.footers.NeedsOrder(len(t.Dirs)),
 	})
 	return reader, selection, err
 }
@@ -96,8 +99,8 @@ func (e *Examined) selectWith(t found, options map[string]string) (*fileindex.Re
 var icebergDataName = regexp.MustCompile(`^\d{5}-\d+-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-\d+)?-\d{5}\.\w+$`)
 
 func unsafeToRewrite(e *Examined) string {
-	for _, g := range e.Set.Groups() {
-		switch key := g.Named[0].Key; {
+	for dir, g := range e.Set.Groups() {
+		switch key := g.Example(dir.Key); {
 		case tables.IsCloudTrail(key):
 			return "CloudTrail validates its logs where it delivered them, so leave them in place, and query a compacted copy instead."
 		case icebergDataName.MatchString(key[strings.LastIndexByte(key, '/')+1:]):
@@ -108,7 +111,7 @@ func unsafeToRewrite(e *Examined) string {
 }
 
 // plan cuts the read, reads footers and models compaction.
-func (e *Examined) plan(ctx context.Context, footerRequest footers.Request) error {
+func (e *Examined) plan(ctx context.Context, mostFooters int) error {
 	e.Subject.Set = e.Set
 	cut, err := e.Subject.Cut()
 	if err != nil {
@@ -118,8 +121,7 @@ func (e *Examined) plan(ctx context.Context, footerRequest footers.Request) erro
 	if !e.Table.Complete {
 		cut.Doubt("Part of the table was not listed, so the real read may be larger.")
 	}
-	footerRequest.SplitBytes = cut.MaxSplitBytes
-	e.Sample = footers.Read(ctx, e.Set, footerRequest)
+	e.Sample = footers.Read(ctx, e.Set, footers.Request{Mode: e.footers, Files: mostFooters, SplitBytes: cut.MaxSplitBytes})
 	_, unopened := e.Sample.Warnings()
 	e.Table.Warnings = append(e.Table.Warnings, unopened...)
 	if e.Refusal == nil {

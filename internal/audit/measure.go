@@ -25,7 +25,7 @@ func (e *Examined) measureStorage(dirs []*catalog.Dir) {
 				continue
 			}
 			left.Files, left.Bytes = left.Files+g.Count, left.Bytes+g.Bytes
-			example := e.Place.Root + g.Named[0].Key
+			example := e.Place.Root + g.Example(dir.Key)
 			if staging {
 				example = e.Place.Path(dir.Key)
 			}

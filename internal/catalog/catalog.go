@@ -28,8 +28,7 @@ type Catalog struct {
 	Objects, Bytes int64
 
 	opts  Options
-	byKey map[string]*Dir
-	last  *Dir
+	index dirIndex
 	names nameBudget
 }
 
@@ -42,7 +41,7 @@ type Dir struct {
 
 // New returns an empty catalog.
 func New(opts Options) *Catalog {
-	return &Catalog{opts: opts, byKey: map[string]*Dir{}, names: newNameBudget(opts.AllNames)}
+	return &Catalog{opts: opts, index: newDirIndex(), names: newNameBudget(opts.AllNames)}
 }
 
 // Add takes a page of objects, and keeps none of its memory.
@@ -66,26 +65,14 @@ func (c *Catalog) Add(objects []storage.Object) {
 		group := c.dir(dirKey).group(class)
 		file := File{Object: *object, Arrival: c.Objects, Hash: Hash(name)}
 		group.record(&file)
-		c.names.offer(c.Dirs, group, file)
+		c.names.offer(c.Dirs, dirKey, group, file)
 	}
 }
 
 // Finish ends the adding.
 func (c *Catalog) Finish() {
 	c.names.trim(c.Dirs)
-	c.byKey, c.last = nil, nil
-}
-
-func (c *Catalog) dir(key string) *Dir {
-	if c.last != nil && c.last.Key == key {
-		return c.last
-	}
-	if c.last = c.byKey[key]; c.last == nil {
-		c.last = &Dir{Key: strings.Clone(key)}
-		c.byKey[c.last.Key] = c.last
-		c.Dirs = append(c.Dirs, c.last)
-	}
-	return c.last
+	c.index = dirIndex{}
 }
 
 func (d *Dir) group(class filename.Class) *Group {

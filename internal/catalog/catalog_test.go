@@ -84,3 +84,16 @@ func TestMarkersAreNotFiles(t *testing.T) {
 		t.Errorf("got files %q of %d objects", got, c.Objects)
 	}
 }
+
+func TestADirectoryForEachFileKeepsFewNames(t *testing.T) {
+	objects := []storage.Object{{Key: "t/id=1/no-extension", Size: 1}}
+	for i := range 2 * maxNames {
+		objects = append(objects, storage.Object{Key: fmt.Sprintf("t/id=%d/a.parquet", i), Size: 1})
+	}
+	c := build(objects, Options{})
+	kept := names(c)
+	slices.Reverse(objects)
+	if len(c.Dirs) != 2*maxNames || len(kept) > maxNames/4 || !slices.Contains(kept, "t/id=1/no-extension") || !slices.Equal(kept, names(build(objects, Options{}))) {
+		t.Errorf("%d directories, %d names", len(c.Dirs), len(kept))
+	}
+}

@@ -13,7 +13,7 @@ import (
 type Group struct {
 	Class        filename.Class
 	Count, Bytes int64
-	// Named holds every file, or else a sample and the largest. It is never empty.
+	// Named holds every file, or else a sample and the largest. In a huge catalog it can be empty.
 	Named []File
 
 	oldest, newest int64
@@ -77,6 +77,14 @@ func decode(records []byte, yield func(int64, uint32) bool) bool {
 		records = records[n+4:]
 	}
 	return true
+}
+
+// Example returns the key of one of the files, or failing that their directory's.
+func (g *Group) Example(dirKey string) string {
+	if len(g.Named) == 0 {
+		return dirKey
+	}
+	return g.Named[0].Key
 }
 
 // AllNamed reports whether Named holds every file.

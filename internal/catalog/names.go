@@ -6,14 +6,18 @@ import (
 	"slices"
 )
 
-// maxNames is about how many names a catalog keeps, unless it has more groups than that.
+// maxNames is about how many names a catalog keeps.
 const maxNames = 1 << 16
+
+// With more groups than maxNames, ordinary data files keep their names in one directory of this many.
+const sparseDirs = 16
 
 // nameBudget gives every group the same quota of names, and halves it whenever the total is over
 // maxNames. A group keeps its lowest hashes, as a random sample, and its largest files, which are
 // those that get split. Neither choice depends on the order in which pages arrive.
 type nameBudget struct {
 	quota, used int64
+	sparse      bool
 }
 
 func newNameBudget(unlimited bool) nameBudget {
@@ -47,8 +51,14 @@ func (c *cutoff) admits(f *File) bool {
 	return c == nil || f.Hash <= c.hash || largestFirst(f.rank(), c.smallest) <= 0
 }
 
-func (b *nameBudget) offer(dirs []*Dir, g *Group, file File) {
-	if g.cutoff.admits(&file) {
+// skips reports whether a group keeps no name. Odd files always keep one, to be shown or opened.
+func (b *nameBudget) skips(dirKey string, g *Group) bool {
+	c := g.Class
+	return b.sparse && c.Format.String() != "" && !c.Hidden && !c.Filtered && !c.Empty && Hash(dirKey)%sparseDirs != 0
+}
+
+func (b *nameBudget) offer(dirs []*Dir, dirKey string, g *Group, file File) {
+	if g.cutoff.admits(&file) && !b.skips(dirKey, g) {
 		// One copy frees both strings from their page.
 		both := string(append(append(make([]byte, 0, 256), file.Key...), file.Version...))
 		file.Key, file.Version = both[:len(file.Key)], both[len(file.Key):]
@@ -59,8 +69,8 @@ func (b *nameBudget) offer(dirs []*Dir, g *Group, file File) {
 	if g.Count <= b.quota {
 		b.used++
 	}
-	for b.used > maxNames && b.quota > 1 {
-		b.quota /= 2
+	for b.used > maxNames && !b.sparse {
+		b.quota, b.sparse = max(1, b.quota/2), b.quota == 1
 		b.trim(dirs)
 	}
 }
@@ -71,7 +81,10 @@ func (b *nameBudget) trim(dirs []*Dir) {
 	for _, dir := range dirs {
 		for i := range dir.Groups {
 			g := &dir.Groups[i]
-			if b.used += min(g.Count, b.quota); g.Count > b.quota {
+			b.used += min(g.Count, b.quota)
+			if len(g.Named) > 0 && b.skips(dir.Key, g) {
+				g.Named = nil
+			} else if int64(len(g.Named)) > b.quota {
 				g.keep(int(b.quota))
 				g.Named = slices.Clone(g.Named)
 			}

@@ -68,7 +68,7 @@ func (r *Reader) RunWarnings(set *fileset.Set) (warnings []string) {
 	var foreignExample, undecodedExample string
 	text := slices.Contains(textFormats, set.Format)
 	for dir, g := range set.Groups() {
-		c, path := g.Class, func() string { return dir.Place.Root + g.Named[0].Key }
+		c, path := g.Class, func() string { return dir.Place.Root + g.Example(dir.Key) }
 		switch named := c.Format.String(); {
 		case set.Format == BinaryFile, c.Archive && r.Spark.ReadArchives:
 		case c.Format != filename.Unknown && named != set.Format && (!text || !slices.Contains(textFormats, named)):

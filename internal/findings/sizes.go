@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,7 +88,7 @@ func (f *Facts) coarserLayout() string {
 	for _, dir := range f.Set.Dirs {
 		relative := strings.TrimSuffix(dir.Key[len(f.Root):], "/")
 		segments, end := strings.Split(relative, "/"), 0
-		for depth, segment := range segments {
+		for depth, segment := range segments[:len(segments)-1] {
 			if depth == len(levels) {
 				name, _, _ := strings.Cut(segment, "=")
 				levels, names = append(levels, map[string]bool{}), append(names, name)
@@ -99,7 +98,7 @@ func (f *Facts) coarserLayout() string {
 		}
 	}
 	bytes, enough := *f.Table.Bytes, int64(f.Thresholds.TargetFileSize)/2
-	for keep := len(levels) - 1; keep > 0; keep-- {
+	for keep := len(levels); keep > 0; keep-- {
 		if n := int64(len(levels[keep-1])); n > 1 && bytes/n >= enough {
 			layout := "Partition by " + strings.Join(names[:keep], ", ") + " only"
 			if !strings.Contains(f.Set.Dirs[0].Key[len(f.Root):], "=") {
@@ -111,8 +110,11 @@ func (f *Facts) coarserLayout() string {
 	if len(f.Set.Columns) == 0 {
 		return fmt.Sprintf("Rewrite the table with far fewer directories, %s at most.", human.Count(max(1, bytes/enough)))
 	}
-	first := f.Set.Columns[0]
-	if days := int64(len(levels[0])); first.Type == "date" && bytes/days*30 >= enough {
+	first, days := f.Set.Columns[0], int64(len(f.Set.Dirs))
+	if len(levels) > 0 {
+		days = int64(len(levels[0]))
+	}
+	if first.Type == "date" && bytes/days*30 >= enough {
 		return fmt.Sprintf("Partition by the month of %s: directories of about %s.", first.Name, human.Bytes(min(bytes, bytes/days*30)))
 	}
 	return fmt.Sprintf("Drop the partitioning, and sort or cluster by %s so that filters on it still skip data.", first.Name)
@@ -130,28 +132,24 @@ func (f *Facts) skew() *report.Finding {
 	if len(f.Set.Dirs) < minSkewDirs {
 		return nil
 	}
-	type sized struct {
-		dir   *fileset.Dir
-		bytes int64
-	}
-	dirs := make([]sized, len(f.Set.Dirs))
+	dirs := make([]int64, len(f.Set.Dirs))
 	for i := range dirs {
-		dirs[i] = sized{&f.Set.Dirs[i], f.Set.Dirs[i].Volume().Bytes}
+		dirs[i] = f.Set.Dirs[i].Volume().Bytes
 	}
-	slices.SortFunc(dirs, func(a, b sized) int { return cmp.Or(cmp.Compare(b.bytes, a.bytes), cmp.Compare(a.dir.Key, b.dir.Key)) })
-	median := dirs[len(dirs)/2].bytes
+	sorted := slices.Sorted(slices.Values(dirs))
+	median, most := sorted[(len(dirs)-1)/2], min(maxExamples, len(dirs)/minSkewDirs)
 	var hotBytes int64
 	var hot []string
-	for _, d := range dirs[:max(1, min(maxExamples, len(dirs)/minSkewDirs))] {
-		if d.bytes/skewFactor >= median && d.bytes/skewFiles >= int64(f.Thresholds.TargetFileSize) {
-			hot, hotBytes = append(hot, d.dir.Place.Path(d.dir.Key)), hotBytes+d.bytes
+	for i, bytes := range dirs {
+		if len(hot) < most && bytes >= sorted[len(dirs)-most] && bytes/skewFactor >= median && bytes/skewFiles >= int64(f.Thresholds.TargetFileSize) {
+			hot, hotBytes = append(hot, f.Set.Dirs[i].Place.Path(f.Set.Dirs[i].Key)), hotBytes+bytes
 		}
 	}
 	if float64(hotBytes) <= float64(f.Thresholds.SkewShare)*float64(*f.Table.Bytes) {
 		return nil
 	}
 	return &report.Finding{
-		Code: rules.Skew, Severity: report.Warning, Examples: hot,
+		Code: rules.Skew, Severity: report.Warning, Examples: firstOf(hot),
 		Message: fmt.Sprintf("%s of the bytes (%s) lie in %s of %s; the median directory has %s.", human.Percent(hotBytes, *f.Table.Bytes),
 			human.Bytes(hotBytes), human.Count(len(hot)), human.Plural(len(dirs), "directory"), human.Bytes(median)),
 		Evidence: evidence(map[string]int64{

@@ -24,3 +24,9 @@ func ParseMode(name string) (Mode, error) {
 	}
 	return mode, nil
 }
+
+// maxOrderedDirs is far above the directories of any table whose every footer Auto reads.
+const maxOrderedDirs = 20_000
+
+// NeedsOrder reports whether rows by task could be exact, and so depend on Spark's order of directories.
+func (m Mode) NeedsOrder(dirs int) bool { return m == All || m == Auto && dirs <= maxOrderedDirs }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/lakescan/lakescan/internal/fileindex"
-	"github.com/lakescan/lakescan/internal/footers"
 	"github.com/lakescan/lakescan/internal/managed"
 	"github.com/lakescan/lakescan/internal/partition"
 	"github.com/lakescan/lakescan/internal/snapshot"
@@ -61,7 +60,7 @@ func (p *Planner) choose(ctx context.Context, src *source.Source, listed *paths,
 func (p *Planner) fromListing(ctx context.Context, src *source.Source, listed *paths) (selection *fileindex.Selection, err error) {
 	req := fileindex.Request{
 		Roots: listed.roots, Where: p.where, Refined: true,
-		Ordered: p.req.Tasks || p.footers != footers.None || p.reader.OrderDecidesCount(),
+		Ordered: p.req.Tasks || p.footers.NeedsOrder(listed.dirs()) || p.reader.OrderDecidesCount(),
 		Folders: func(place *source.Place, key string) []string { return place.Subfolders(ctx, key) },
 	}
 	if p.reader.BasePath != "" {

@@ -22,6 +22,13 @@ type paths struct {
 	only *source.Listed
 }
 
+func (p *paths) dirs() (n int) {
+	for _, root := range p.roots {
+		n += len(root.Dirs)
+	}
+	return n
+}
+
 // listPaths expands globs and lists what they and the plain paths name. Spark takes the globs first.
 func listPaths(ctx context.Context, places []*source.Place, isGlob []bool, opts catalog.Options) (*paths, error) {
 	for _, place := range places {

@@ -114,8 +114,11 @@ func skipWarnings(result *report.Plan) (warnings []string) {
 			fileindex.OutsidePartitions: "outside the partition directories (move them into one)",
 		}[skipped.Reason]
 		if silent {
-			warnings = append(warnings, fmt.Sprintf("Spark silently skips %s, %s, %s, such as %s.",
-				human.Plural(skipped.Files, "file"), human.Bytes(skipped.Bytes), why, skipped.Examples[0]))
+			warning := fmt.Sprintf("Spark silently skips %s, %s, %s", human.Plural(skipped.Files, "file"), human.Bytes(skipped.Bytes), why)
+			if len(skipped.Examples) > 0 {
+				warning += ", such as " + skipped.Examples[0]
+			}
+			warnings = append(warnings, warning+".")
 		}
 	}
 	if result.Files == 0 {

@@ -202,7 +202,7 @@ func (t *Table) holdsData() bool {
 	// A write of no rows leaves only _SUCCESS, and one that failed leaves only its staging folder.
 	return slices.ContainsFunc(t.Dirs, func(dir *catalog.Dir) bool {
 		return InStaging(dir.Key[len(t.Key):]) || slices.ContainsFunc(dir.Groups, func(g catalog.Group) bool {
-			return strings.HasSuffix(g.Named[0].Key, "/_SUCCESS")
+			return strings.HasSuffix(g.Example(dir.Key), "/_SUCCESS")
 		})
 	})
 }
