@@ -21,14 +21,17 @@ const (
 // Directories returns indexes into uris, in the order in which Spark iterates them. The uris are
 // unescaped, such as "s3a://lake/t/p=a b" or "file:/tmp/t/p=1", and come in first-seen order, which
 // also settles equal hashes. Spark 4 is built with Scala 2.13, and Spark 3 by default with 2.12.
-func Directories(uris []string, scala213 bool) []int {
+func Directories(uris []string, scala213 bool) []int { return Filtered(uris, 0, scala213) }
+
+// Filtered is Directories for a map from which some other keys were dropped. A trie stays a trie.
+func Filtered(uris []string, dropped int, scala213 bool) []int {
 	keys := make([]key, len(uris))
 	var h hasher
 	for i, uri := range uris {
 		keys[i] = key{index: i, hash: h.hash(uri)}
 	}
 	switch {
-	case len(keys) > smallMap:
+	case len(keys)+dropped > smallMap:
 		keys = trieOrder(keys, scala213)
 	case scala213:
 		slices.SortStableFunc(keys, byBucket)
