@@ -3,6 +3,7 @@
 package partition
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,7 @@ func Discover(dirs, bases []string, opts Options) (Layout, error) {
 	d := discovery{opts: opts, walker: newWalker(bases)}
 	values := make([][]*string, len(dirs))
 	for i, dir := range dirs {
+		dir = cmp.Or(dir, "/")
 		pairs, base, err := d.walker.walk(dir)
 		if err != nil {
 			return Layout{}, err

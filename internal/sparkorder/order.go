@@ -18,12 +18,12 @@ const (
 	hashBits = 32
 )
 
-// Directories returns indexes into uris, in the order in which Spark iterates them. The uris are
+// Filtered returns indexes into uris, in the order in which Spark iterates them. The uris are
 // unescaped, such as "s3a://lake/t/p=a b" or "file:/tmp/t/p=1", and come in first-seen order, which
 // also settles equal hashes. Spark 4 is built with Scala 2.13, and Spark 3 by default with 2.12.
-func Directories(uris []string, scala213 bool) []int { return Filtered(uris, 0, scala213) }
-
-// Filtered is Directories for a map from which some other keys were dropped. A trie stays a trie.
+//
+// dropped counts the keys that Spark has filtered out of the map, such as a directory that holds
+// only _metadata. A trie stays a trie, however few keys are left.
 func Filtered(uris []string, dropped int, scala213 bool) []int {
 	keys := make([]key, len(uris))
 	var h hasher

@@ -44,7 +44,7 @@ func TestEveryDirectoryComesOnce(t *testing.T) {
 		// These two have one hash.
 		uris := append(directories(n), "s3a://lake/t/p=Aa", "s3a://lake/t/p=BB")
 		for _, scala213 := range []bool{false, true} {
-			order := Directories(uris, scala213)
+			order := Filtered(uris, 0, scala213)
 			if slices.Sort(order); len(slices.Compact(order)) != len(uris) || order[len(uris)-1] != len(uris)-1 {
 				t.Errorf("%d directories: not a permutation", len(uris))
 			}
@@ -53,7 +53,7 @@ func TestEveryDirectoryComesOnce(t *testing.T) {
 }
 
 func TestDroppedKeysKeepTheTrie(t *testing.T) {
-	want := slices.DeleteFunc(Directories(directories(5), false), func(i int) bool { return i == 4 })
+	want := slices.DeleteFunc(Filtered(directories(5), 0, false), func(i int) bool { return i == 4 })
 	if got := Filtered(directories(4), 1, false); !slices.Equal(got, want) || slices.IsSorted(got) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -62,6 +62,6 @@ func TestDroppedKeysKeepTheTrie(t *testing.T) {
 func BenchmarkMillionDirectories(b *testing.B) {
 	uris := directories(1_000_000)
 	for b.Loop() {
-		Directories(uris, true)
+		Filtered(uris, 0, true)
 	}
 }

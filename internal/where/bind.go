@@ -2,6 +2,7 @@ package where
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (b *binder) build(n *node, args []term) (term, error) {
 	case n.op == "cast":
 		return b.cast(args[0], n.typ)
 	case n.op == "try_cast":
-		return castTerm(args[0], n.typ, true, true)
+		return b.castAs(args[0], n.typ, true, true)
 	case !known:
 		return term{}, fmt.Errorf("the function %.60s is not supported on partition columns; compare with its result written out", n.op)
 	case len(args) < op.least || len(args) > op.most:
@@ -157,11 +158,15 @@ func strict(typ sqlType, args []term, lenient bool, f func(values []any) (any, e
 	}}
 }
 
-func (b *binder) cast(t term, to sqlType) (term, error) { return castTerm(t, to, b.ANSI, !b.ANSI) }
+func (b *binder) cast(t term, to sqlType) (term, error) { return b.castAs(t, to, b.ANSI, !b.ANSI) }
 
-func castTerm(t term, to sqlType, ansi, lenient bool) (term, error) {
+// castAs follows ANSI mode's rules or the older ones. If lenient, a bad value gives null.
+func (b *binder) castAs(t term, to sqlType, ansi, lenient bool) (term, error) {
 	if t.typ == to {
 		return t, nil
+	}
+	if to == timeType && !b.TimeType {
+		return term{}, errors.New("a cast to a time of day needs spark.sql.timeType.enabled=true; or cast the column to STRING")
 	}
 	if !canCast(t.typ, to) {
 		return term{}, fmt.Errorf("a cast from %s to %s is not supported", t.typ, to)

@@ -21,6 +21,8 @@ type Options struct {
 	CaseSensitive bool
 	// ANSI is spark.sql.ansi.enabled, which is on by default from Spark 4.0.
 	ANSI bool
+	// TimeType is spark.sql.timeType.enabled. Without it Spark casts nothing to a time of day.
+	TimeType bool
 	// Now is what current_date and current_timestamp see, in its own zone. Zero means now, in UTC.
 	Now time.Time
 }
