@@ -30,6 +30,8 @@ type fileAction struct {
 	Vector           *deletionVector   `json:"deletionVector"`
 
 	rows int64
+	// retired is set once a later action removes or repeats this add.
+	retired bool
 }
 
 type metadata struct {

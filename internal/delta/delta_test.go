@@ -174,7 +174,7 @@ func TestPaths(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []string{"/s3://other/t/w", "/t/back", "/t/p=a%20b/x", "/t/y z"}
-	if live := snapshottest.Live(got); !slices.Equal(live, want) || !got.Files[0].Foreign || !slices.Equal(got.Retained, []string{"u/gone"}) {
+	if live := snapshottest.Live(got); !slices.Equal(live, want) || !got.Files[2].Foreign || !slices.Equal(got.Retained, []string{"u/gone"}) {
 		t.Errorf("live %q, retained %q", live, got.Retained)
 	}
 }
@@ -226,21 +226,4 @@ func FuzzCheckpoint(f *testing.F) {
 			snapshottest.WantError(t, err, "/_delta_log/")
 		}
 	})
-}
-
-func BenchmarkReplay(b *testing.B) {
-	commits := make([]string, 100)
-	for i := range commits {
-		var text strings.Builder
-		for j := range 1000 {
-			text.WriteString(add(fmt.Sprintf("part-%05d-%05d.snappy.parquet", i, j)))
-		}
-		commits[i] = header + text.String()
-	}
-	s := snapshottest.Store(logOf(commits...))
-	for b.Loop() {
-		if _, err := Load(b.Context(), s, "t/", snapshot.Options{}); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

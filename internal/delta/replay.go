@@ -20,7 +20,9 @@ type replay struct {
 
 	metadata *metadata
 	protocol *protocol
-	live     map[fileID]*fileAction
+	// added holds every add in the log's order, and live those still in force.
+	added []*fileAction
+	live  map[fileID]*fileAction
 	// past holds the keys that earlier versions used; some may still be live.
 	past snapshot.Keys
 	// doubt is why past may lack a key.
@@ -48,12 +50,22 @@ func (r *replay) id(file *fileAction) fileID {
 func (r *replay) apply(a *actions) {
 	r.metadata, r.protocol = cmp.Or(a.metadata, r.metadata), cmp.Or(a.protocol, r.protocol)
 	for _, file := range a.removes {
-		delete(r.live, r.id(file))
+		r.retire(r.id(file))
 	}
 	for _, file := range a.adds {
-		r.live[r.id(file)] = file
+		id := r.id(file)
+		r.retire(id)
+		r.live[id] = file
 	}
+	r.added = append(r.added, a.adds...)
 	r.remember(a)
+}
+
+func (r *replay) retire(id fileID) {
+	if file := r.live[id]; file != nil {
+		file.retired = true
+		delete(r.live, id)
+	}
 }
 
 // removeAgain lets the removes of a file of actions undo its own adds, and reports whether any did.
@@ -108,7 +120,10 @@ func (r *replay) describe(out *snapshot.Snapshot, opts snapshot.Options) error {
 
 	vectors, whole := snapshot.Keys{}, r.hasVectors() && !splitsWithVectors(opts)
 	out.Files = make([]snapshot.File, 0, len(r.live))
-	for _, add := range r.live {
+	for _, add := range r.added {
+		if add.retired {
+			continue
+		}
 		in := partitions.of(add.PartitionValues)
 		file := snapshot.File{
 			Size: add.Size, Modified: time.UnixMilli(add.ModificationTime).UTC(), Rows: add.rows,
@@ -121,18 +136,12 @@ func (r *replay) describe(out *snapshot.Snapshot, opts snapshot.Options) error {
 		r.collectVector(vectors, add)
 		out.Files = append(out.Files, file)
 	}
-	slices.SortFunc(out.Files, func(a, b snapshot.File) int { return strings.Compare(a.Key, b.Key) })
 	out.Auxiliary = vectors.Sorted()
 	return nil
 }
 
 func (r *replay) hasVectors() bool {
-	for id := range r.live {
-		if id.vector != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.added, func(file *fileAction) bool { return file.Vector != nil && !file.retired })
 }
 
 // splitsWithVectors follows PreprocessTableWithDVs. Splitting came in Delta 3.2, which needs Spark 3.5.

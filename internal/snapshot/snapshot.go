@@ -25,7 +25,7 @@ type Snapshot struct {
 	Properties map[string]string
 
 	// Files are the live data files, in the order in which the format's planner meets them.
-	// Delta and Hudi promise no order, so theirs are sorted by key.
+	// Delta and Hudi promise no order: theirs is merely the same on each run.
 	Files []File
 	// Auxiliary keys are live but hold no table data: delete files and deletion vectors.
 	Auxiliary []string
