@@ -8,8 +8,14 @@ import java.util.List;
 public final class Splits {
   private Splits() {}
 
-  /** Returns a line for each partition of the RDD: "start length uri" for each split, tab-separated. */
-  public static String describe(Object rdd) throws ReflectiveOperationException {
+  /** Returns a line for each partition of the scan: "start length uri" for each split, tab-separated. */
+  public static String describe(Object scan) throws ReflectiveOperationException {
+    Object rdd;
+    try {
+      rdd = call(scan, "maybeCoalesceInputRDD"); // What a V1 scan runs, from Spark 4.3.
+    } catch (NoSuchMethodException e) {
+      rdd = call(scan, "inputRDD");
+    }
     StringBuilder text = new StringBuilder();
     for (Object partition : (Object[]) call(rdd, "partitions")) {
       List<String> splits = new ArrayList<>();

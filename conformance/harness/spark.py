@@ -100,7 +100,7 @@ class Spark:
         leaf = frame._jdf.queryExecution().sparkPlan().collectLeaves().head()
         if leaf.getClass().getSimpleName() == "LocalTableScanExec":
             return []  # The optimizer proved that the filter matches nothing.
-        lines = self.jvm.Splits.describe(leaf.inputRDDs().head()).split("\n")[:-1]
+        lines = self.jvm.Splits.describe(leaf).split("\n")[:-1]
         return [[_parse_split(text) for text in line.split("\t") if text] for line in lines]
 
     def rows_per_partition(self, frame: DataFrame) -> list[int]:
@@ -113,6 +113,8 @@ class Spark:
     def cause(self, error: Exception) -> str:
         """Return the name of one of the errors: Spark's error class, or else the exception's."""
         java = getattr(error, "java_exception", None)
+        if java and java.getClass().getSimpleName() == "InvocationTargetException":
+            java = java.getCause()
         if named := re.match(r"\[([A-Z_.]+)\]", str(java.getMessage() if java else error)):
             return named[1]
         return str(java.getClass().getSimpleName()) if java else type(error).__name__

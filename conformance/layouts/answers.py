@@ -9,7 +9,10 @@ from conformance.harness import Check, Scan, ScanError, Spark, Split, pairs, sam
 from conformance.harness.spark import DataFrame, plain_path
 from conformance.layouts.model import Layout, Read
 
-_SCHEMAS = {"text": "value string", "binaryFile": "path string"}
+_SCHEMAS = {
+    "text": "value string",
+    "binaryFile": "path string, modificationTime timestamp, length long, content binary",
+}
 
 
 class Rows(NamedTuple):

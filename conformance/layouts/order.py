@@ -45,12 +45,28 @@ def layouts() -> Iterator[Layout]:
         yield Layout(f"ties-in-small-map-{start}", files, [_V1])
     odd = ["a b", "a%3Ab", "é", "a+b", "100%", "a#b", "a%3ab", "日本"]
     yield Layout("ties-in-odd-directories", _equal(f"p={value}/f" for value in odd), [_V1])
+    # "Aa" and "BB" have one hash in Java.
+    twins = ["BBAa", "AaAa", "BBBB", "AaBB"]
+    for values in (twins[:2], twins, [*twins, "x", "y"]):
+        files = _equal(f"p={value}/f" for value in values)
+        yield Layout(f"ties-in-{len(values)}-colliding-directories", files, [_V1])
     stray = ["stray", *(f"p={value}/f" for value in range(4))]
     yield Layout("ties-with-stray-file", _equal(stray), [_V1])
+    for count in (3, 4, 6):
+        summarised = ["_metadata", *(f"p={value}/f" for value in range(count))]
+        yield Layout(f"ties-in-{count}-with-summary-file", _equal(summarised), [_V1])
+    named = ["t/p=1/b", "t/p=2/a", "t/p=1/a", "t/p=1/c"]
+    reads = [
+        Read(paths, conf=conf, options={"basePath": f"{ROOT}/t"})
+        for paths in (named, ["t/*/*"], ["t/p=1/c", "t/p=1"])
+        for conf in (_SMALL, {**_SMALL, **V2})
+    ]
+    yield Layout("ties-among-named-files", _equal(path[2:] for path in named), reads)
     two_levels = (f"y={year}/m={month}/f" for year in (2023, 2024) for month in range(1, 7))
     yield Layout("ties-in-two-levels", _equal(two_levels), [_V1, _V2])
     nested = _equal("z a/z a/b/c a.b/c a-b/c a0 b/a m".split())
     several = [["t/b", "t/a"], ["t/a*"], ["t/b", "t/a?b"], ["t/{m,a0,b}"], ["t/z", "t/m"]]
+    several += [["t/*"], ["t/z", "t/b", "t/m"], ["t/{b/a,a/z}"], ["t/*/*"]]
     yield Layout(
         "nested-ties",
         nested,
@@ -66,4 +82,5 @@ def marker_layouts() -> Iterator[Layout]:
     yield Layout("only-a-marker", [File("t/", 0)], reads)
     yield Layout("dollar-markers", table("p=1_$folder$! p=1/q=1_$folder$! p=1/q=1/a"), reads)
     yield Layout("dollar-marker-with-bytes", table("a b_$folder$"), reads)
+    yield Layout("dollar-marker-folder", table("a b_$folder$/c"), reads)
     yield Layout("sibling-prefix", [*table("a"), File("t2/b", 7), File("t.csv", 9)])

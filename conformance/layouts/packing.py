@@ -65,7 +65,7 @@ def _edges() -> Iterator[Layout]:
         {MAX_PARTITIONS: 0},
         {LEAF_PARALLELISM: 0},
     ]
-    spellings = ("16m", "16MB", "16384k", "16777216b", " 16m ", "1t", "1.5g", "16 m", "16MiB", "+1")
+    spellings = "16m,16MB,16384k,16777216b, 16m ,1t,1.5g,16 m,16MiB,1gi,1bi,+1".split(",")
     confs += [{MAX_BYTES: spelling} for spelling in spellings]
     yield Layout("conf-values", _sized(300 * MIB, 70 * MIB, 5), [Read(conf=c) for c in confs])
     yield Layout("fewer-bytes-than-cores", _sized(3), [Read(conf={OPEN_COST: 0})])
@@ -84,7 +84,7 @@ def _single_task() -> Layout:
         {**several, MAX_BYTES: 60 * MIB},
         {**several, MAX_BYTES: 60 * MIB - 1},
         {**several, key + "minNumFiles": 2},
-        {**several, key + "minNumBytes": "31m"},
+        {**several, key + "minNumBytes": 31 * MIB},
     ]
     reads = [Read([path], conf=conf) for path in ("t", "t/f0") for conf in confs]
     return Layout("single-task", _sized(30 * MIB, 20 * MIB, 0, 10 * MIB), reads)

@@ -16,6 +16,8 @@ from conformance.layouts.model import (
     Read,
 )
 
+_SINGLE_TASK = "spark.sql.optimizer.singleTaskExecution.enabled"
+
 # The rows of each row group, and whether the columns start with a dictionary page.
 _SHAPES = {
     "even": ([150] * 8, False),
@@ -32,8 +34,9 @@ def layouts() -> Iterator[Layout]:
     cut, cut_v2 = Read(conf=small), Read(conf={**small, **V2})
     sizes = [Read(cores=1, conf={MAX_BYTES: size, OPEN_COST: 0}) for size in (1777, 5000)]
     repacked = Read(conf={**small, MAX_PARTITIONS: 3})
+    single_task = Read(["t/even.parquet"], conf={OPEN_COST: 200, _SINGLE_TASK: "true"})
     flat = [_copy(f"{shape}.parquet", shape) for shape in _SHAPES]
-    yield Layout("row-groups", flat, [cut, Read(), cut_v2, repacked, *sizes])
+    yield Layout("row-groups", flat, [cut, Read(), cut_v2, repacked, single_task, *sizes])
     rng = random.Random(0)
     partitioned = [
         _copy(f"day={day}/part-{part}.parquet", rng.choice(list(_SHAPES)))

@@ -45,6 +45,9 @@ def layouts() -> Iterator[Layout]:
         + [Read(["t", "t"], conf=V2)],
     )
     yield _partitioned_roots()
+    above = table("k=1/u/a k=1/v/p=1/b _temporary/u/p=1/c _h/u/d .h/p=1/e k=/u/f")
+    inner = ["t/k=1/u", "t/k=1/v", "t/_temporary/u", "t/_h/u", "t/.h", "t/k=/u", "t/k=1/u/a"]
+    yield Layout("names-above-the-root", above, [Read([path]) for path in inner])
     colons = [Read(), Read(["t/*"]), Read(["t/d/*"]), Read(["t/a:b"]), Read(options=RECURSIVE)]
     yield Layout("colons", table("a:b c d/e"), colons)
     yield Layout(
@@ -70,6 +73,8 @@ def dated_layouts() -> Iterator[Layout]:
         {"modifiedAfter": "2024-06-01T12:00:00.5"},
         {"modifiedAfter": "2024-06-01T14:00:00+02:00"},
         {"modifiedAfter": "2024-06-01"},
+        {"modifiedAfter": "2024-6-1T9"},
+        {"modifiedAfter": "2024-06"},
         {"modifiedAfter": "yesterday"},
     ]
     in_tokyo = Read(

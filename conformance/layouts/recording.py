@@ -2,7 +2,7 @@
 
 import fcntl
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from conformance.harness import RELEASES, Split
@@ -18,29 +18,28 @@ Numbered = dict[str, tuple[int, int]]
 
 
 def save(name: str, lake: Lake, layouts: Iterable[Layout], question: Question) -> None:
-    """Rewrite one version's answers in testdata/NAME.jsonl."""
-    fresh: Recording = {}
-    for layout in layouts:
-        root = f"{lake.root}/{layout.name}"
-        files = {f"{root}/{f.path}": (n, f.size) for n, f in enumerate(layout.all_files())}
-        fresh[_header(layout, root)] = {
-            _json(read.changes()): {
-                lake.version: _spell(ask_spark(lake.spark, read.under(root), question), files)
-            }
-            for read in layout.reads
-        }
+    """Add the answers that testdata/NAME.jsonl lacks for one version, and drop those of no use."""
     path = TESTDATA / f"{name}.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+", encoding="utf-8") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)  # Other versions record at the same time.
+        fcntl.flock(file, fcntl.LOCK_EX)  # Other versions may record at the same time.
         file.seek(0)
         saved = _parse(file)
+        lines = [line for layout in layouts for line in _lines(layout, saved, lake, question)]
         file.truncate(0)
-        for header, reads in fresh.items():
-            print(header, file=file)
-            for read, answer in reads.items():
-                answers = {**saved.get(header, {}).get(read, {}), **answer}
-                print(_json({"read": json.loads(read), "spark": _by_answer(answers)}), file=file)
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _lines(layout: Layout, saved: Recording, lake: Lake, question: Question) -> Iterator[str]:
+    root = f"{lake.root}/{layout.name}"
+    files = {f"{root}/{file.path}": (n, file.size) for n, file in enumerate(layout.all_files())}
+    header = _header(layout, root)
+    yield header
+    for read in layout.reads:
+        answers = saved.get(header, {}).get(_json(read.changes()), {})
+        if lake.version not in answers:
+            answers[lake.version] = _spell(ask_spark(lake.spark, read.under(root), question), files)
+        yield _json({"read": read.changes(), "spark": _by_answer(answers)})
 
 
 def _json(value: object) -> str:

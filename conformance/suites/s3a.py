@@ -10,12 +10,20 @@ from conformance.layouts.answers import SPLITS, Lake
 from conformance.layouts.model import Layout, sample
 
 _BY_FOLDER = {"spark.sql.sources.useListFilesFileSystemList": ""}
+_S3_SCHEME = {"fs.s3.impl": "org.apache.hadoop.fs.s3a.S3AFileSystem"}
 
 
 def run(context: Context) -> Iterator[Check]:
     """Compare the plans."""
     layouts = sample(_layouts()) if context.sample else _layouts()
-    yield from _upload(context, layouts).compare(layouts, SPLITS)
+    lake = _upload(context, layouts)
+    yield from lake.compare(layouts, SPLITS)
+    respelled = [
+        replace(layout, reads=[read.with_conf(_S3_SCHEME) for read in layout.reads[:2]])
+        for layout in layouts
+        if layout.name in ("hidden-directories", "ties-in-12-directories")
+    ]
+    yield from replace(lake, root=lake.root.replace("s3a:", "s3:")).compare(respelled, SPLITS)
 
 
 def record(context: Context) -> None:
