@@ -25,7 +25,7 @@ func (r *Reader) list(root Root, flat bool, req Request, skipped *Skips) (listed
 	}
 	inSinkLog := strings.Contains("/"+root.Key, "/_spark_metadata/")
 	// S3A and Hadoop's local file system each hide their own files, whatever Spark's rules say.
-	hidesMarkers, hidesChecksums := root.Place.Scheme() == "s3a", root.Place.Scheme() == "file" && !root.Files
+	hidesMarkers, hidesChecksums := root.Place.Scheme() == "s3a", root.Place.Scheme() == "file"
 
 	listed = make([]listedDir, 0, len(dirs))
 	groups := make([]*catalog.Group, 0, len(dirs))

@@ -49,13 +49,26 @@ func listedOrder(place *source.Place, folders func(*source.Place, string) []stri
 // also has a key for each directory that holds only summary files.
 func (r *Reader) directoryOrder(dirs []listedDir, summaries int, ordered bool) []int {
 	if ordered {
-		return sparkorder.Directories(sparkPaths(dirs), r.Spark.Version.Scala213())
+		uris := make([]string, len(dirs))
+		for i, dir := range dirs {
+			uris[i] = r.scheme(dir.Place) + dir.Place.SparkPath(dir.Key)[len(dir.Place.Scheme()):]
+		}
+		return sparkorder.Filtered(uris, summaries, r.Spark.Version.Scala213())
 	}
 	order := make([]int, len(dirs))
 	for i := range order {
 		order[i] = i
 	}
 	return order
+}
+
+// scheme returns the scheme in Spark's URIs. Apache Spark has no connector for s3://, so that stands
+// for s3a:// unless the conf names one.
+func (r *Reader) scheme(place *source.Place) string {
+	if strings.HasPrefix(place.Root, "s3://") && r.Spark.SetsHadoopKey("fs.s3.impl") {
+		return "s3"
+	}
+	return place.Scheme()
 }
 
 // OrderDecidesCount reports whether some format may be read through Spark's second data source API.

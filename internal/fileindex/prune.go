@@ -19,7 +19,9 @@ func (s *Selection) Prune(expr *where.Expr, spark *sparkconf.Settings) error {
 	if err != nil {
 		return fmt.Errorf("spark.sql.session.timeZone: %w", err)
 	}
-	filter, err := expr.Bind(s.Columns, where.Options{CaseSensitive: spark.CaseSensitive, ANSI: spark.ANSI, Now: time.Now().In(zone)})
+	filter, err := expr.Bind(s.Columns, where.Options{
+		CaseSensitive: spark.CaseSensitive, ANSI: spark.ANSI, TimeType: spark.TimeType, Now: time.Now().In(zone),
+	})
 	if err != nil {
 		return fmt.Errorf("--where: %w", err)
 	}

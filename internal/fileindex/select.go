@@ -52,7 +52,7 @@ type Selection struct {
 // goes on to Use a format.
 func (r *Reader) Select(req Request) (*Selection, error) {
 	s := &Selection{}
-	flat := len(req.Roots) == 1 && !req.Roots[0].Files && slices.Contains(r.Spark.FlatListingSchemes, req.Roots[0].Place.Scheme())
+	flat := len(req.Roots) == 1 && !req.Roots[0].Files && slices.Contains(r.Spark.FlatListingSchemes, r.scheme(req.Roots[0].Place))
 	var listed []listedDir
 	summaries := 0
 	for _, root := range req.Roots {
