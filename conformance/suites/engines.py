@@ -36,7 +36,7 @@ class _Table:
     rows: dict[str, int]
     group_rows: int = 1000
     row_bytes: int = 100
-    multi_line: bool = False
+    options: dict[str, str] = field(default_factory=dict)
     engines: tuple[str, ...] = ("datafusion", "sail")
     conf: dict[str, str] = field(default_factory=dict)
 
@@ -63,7 +63,9 @@ def _tables() -> Iterator[_Table]:
         yield _Table(f"small-{kind}", kind, _files(f".{kind}", *[20] * 7))
         yield _Table(f"large-{kind}", kind, _files(f".{kind}", *large))
         yield _Table(f"gzip-{kind}", kind, _files(f".{kind}.gz", *large))
-    yield _Table("multi-line", "csv", _files(".csv", *large), multi_line=True, engines=("sail",))
+    for kind, option in (("csv", "multiLine"), ("text", "wholetext")):
+        rows = _files(f".{kind}", *large)
+        yield _Table(option, kind, rows, options={option: "true"}, engines=("sail",))
     for kind in ("text", "binaryFile"):
         yield _Table(kind, kind, _files(".txt", *large), engines=("sail",))
     yield _Table("avro", "avro", _files(".avro", *large))
@@ -82,7 +84,7 @@ def run(context: Context) -> Iterator[Check]:
     for engine, cores, table, root, (count, groups) in _answers(context):
         flags = ["--engine", engine, "--cores", cores, "--format", table.format, "--tasks"]
         flags += ["--footers", "all", *pairs("--conf", table.conf)]
-        flags += ["--option", "multiLine=true"] if table.multi_line else []
+        flags += pairs("--option", table.options)
         plan = context.scan.json("plan", root, *flags)
         ours = [
             [_spell(root, split) for split in task["splits"][:_SHOWN]]
@@ -97,7 +99,7 @@ def record(context: Context) -> None:
     tables: dict[str, dict[str, Any]] = {}
     for engine, cores, table, root, (count, groups) in _answers(context):
         files = [_describe(root, name, table.format) for name in table.rows]
-        facts = {"format": table.format, "whole": table.multi_line, "conf": table.conf}
+        facts = {"format": table.format, "whole": bool(table.options), "conf": table.conf}
         saved = tables.setdefault(table.name, {"name": table.name, **facts, "files": files})
         shown = " | ".join(map(" ".join, groups))
         read = {"engine": engine, "cores": cores, "count": count, "shown": shown}
@@ -183,9 +185,7 @@ def _sail(cores: int) -> Iterator[_Explain]:
     from pyspark.sql.connect.session import SparkSession  # noqa: PLC0415
 
     def explain(table: _Table, root: Path) -> str:
-        reader = session.read.format(table.format)
-        if table.multi_line:
-            reader = reader.option("multiLine", "true")
+        reader = session.read.format(table.format).options(**table.options)
         return str(reader.load(f"{root}/")._explain_string())
 
     server = SparkConnectServer(ip="127.0.0.1")

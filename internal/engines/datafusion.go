@@ -21,7 +21,7 @@ var dataFusion = engine{
 func configureDataFusion(s *settings, opts Options) planner {
 	p := planner{
 		target:   s.parallelism("datafusion.execution.target_partitions", opts.Cores),
-		recut:    s.enabled("datafusion.optimizer.repartition_file_scans") && !opts.Whole && opts.Format != "avro",
+		recut:    s.enabled("datafusion.optimizer.repartition_file_scans") && opts.cuttable(),
 		minBytes: s.number("datafusion.optimizer.repartition_file_min_size", defaultMinBytes),
 	}
 	if opts.Format == "parquet" && s.enabled("datafusion.execution.collect_statistics") {

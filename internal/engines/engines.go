@@ -35,7 +35,7 @@ type Options struct {
 	Format string
 	// Conf holds settings in the engine's own spelling. Unrelated keys are ignored.
 	Conf map[string]string
-	// Whole is set for text that cannot be cut although its names do not show it, such as multiLine CSV.
+	// Whole is set if the reader's options keep Spark from cutting any file.
 	Whole bool
 }
 
@@ -114,25 +114,20 @@ func Plan(engine string, files []File, opts Options) (Result, error) {
 	return result, nil
 }
 
-// Equal is Plan for that many files of one size. It leaves out the groups.
-func Equal(engine string, files, size int64, opts Options) (Result, error) {
+// Equal is Plan for that many files like one. It leaves out the groups.
+func Equal(engine string, files int64, like File, opts Options) (Result, error) {
 	p, result, err := newPlanner(engine, opts)
 	switch {
-	case err != nil || files <= 0 || size <= 0:
+	case err != nil || files <= 0 || like.Size <= 0:
 		return result, err
-	case size > math.MaxInt64/files:
+	case like.Size > math.MaxInt64/files:
 		return Result{}, errTooLarge
 	}
 	var t table
-	t.add(File{Size: size}, files)
+	t.add(like, files)
+	p.recut = p.recut && !compressed(like.Path, opts.Format)
 	p.count(t, &result)
 	return result, nil
-}
-
-// Count is the Partitions of Equal.
-func Count(engine string, files, size int64, opts Options) (int64, error) {
-	result, err := Equal(engine, files, size, opts)
-	return result.Partitions, err
 }
 
 var errTooLarge = errors.New("the files total more than 8 EiB")

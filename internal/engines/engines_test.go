@@ -93,7 +93,7 @@ func TestEqualFilesPlanLikeListedOnes(t *testing.T) {
 			files[i] = File{Path: fmt.Sprint(i), Size: size}
 		}
 		listed, _ := Plan(engine, files, opts)
-		equal, err := Equal(engine, int64(len(files)), size, opts)
+		equal, err := Equal(engine, int64(len(files)), File{Size: size}, opts)
 		if err != nil || equal.Partitions != int64(len(listed.Groups)) || equal.Accuracy != listed.Accuracy {
 			t.Fatalf("Equal gives %d (%s, %v), Plan %d (%s)", equal.Partitions, equal.Accuracy, err, len(listed.Groups), listed.Accuracy)
 		}
@@ -125,7 +125,7 @@ func TestUnreadFootersMakeAnEstimateOnlyWhereTheyMatter(t *testing.T) {
 		{"sail", "parquet", 1, 5 << 30, report.Estimated},
 		{"sail", "parquet", 20, 1000, report.Exact},
 	} {
-		if got, err := Equal(c.engine, c.files, c.size, Options{Cores: 8, Format: c.format}); err != nil || got.Accuracy != c.want {
+		if got, err := Equal(c.engine, c.files, File{Size: c.size}, Options{Cores: 8, Format: c.format}); err != nil || got.Accuracy != c.want {
 			t.Errorf("%+v: got %s, %v", c, got.Accuracy, err)
 		}
 	}
@@ -148,7 +148,7 @@ func TestRefusals(t *testing.T) {
 		{"datafusion", math.MaxInt64, Options{Cores: 8}, "8 EiB"},
 	} {
 		_, listed := Plan(c.engine, []File{{Size: c.size}, {Size: c.size}}, c.opts)
-		_, equal := Equal(c.engine, 2, c.size, c.opts)
+		_, equal := Equal(c.engine, 2, File{Size: c.size}, c.opts)
 		for _, err := range []error{listed, equal} {
 			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%+v: got %v", c, err)

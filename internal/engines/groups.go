@@ -70,10 +70,10 @@ func (p planner) count(t table, result *Result) (before int64) {
 		result.Partitions = min(before, t.rowGroups, ceilDiv(t.rowGroupBytes, p.minBytes))
 		if t.unread > 0 && t.bytes > p.minBytes {
 			result.doubt("Sail groups Parquet by row groups, taken as one per %s where the footer was not read. "+
-				"With --footers all the groups are exact.", human.Bytes(usualRowGroupBytes))
+				"scan plan --footers all gives the exact groups.", human.Bytes(usualRowGroupBytes))
 		}
 	case before != whole && t.unread > 0 && t.rows <= p.batchRows && p.batchRows > 0 && t.bytes < surelyManyRows:
-		result.doubt("Files that hold %s or fewer in all stay whole, in %s. With --footers all the count is exact.",
+		result.doubt("Files that hold %s or fewer in all stay whole, in %s. scan plan --footers all gives the exact count.",
 			human.Plural(p.batchRows, "row"), human.Plural(whole, "group"))
 	}
 	return before
@@ -113,6 +113,10 @@ func (p planner) byBytes(files []File, order []int, total int64) [][]Split {
 	}
 	return groups
 }
+
+// cuttable reports whether the reader takes byte ranges. Of Spark's reasons to keep files whole,
+// only line breaks inside CSV values hold here.
+func (o Options) cuttable() bool { return o.Format != "avro" && (o.Format != "csv" || !o.Whole) }
 
 var codecSuffixes = []string{".gz", ".bz2", ".xz", ".zst"}
 

@@ -17,7 +17,7 @@ var sail = engine{
 func configureSail(s *settings, opts Options) planner {
 	p := planner{
 		target:     s.parallelism("execution.default_parallelism", opts.Cores),
-		recut:      opts.Format == "binaryFile" || !opts.Whole && opts.Format != "avro",
+		recut:      opts.cuttable(),
 		minBytes:   defaultMinBytes,
 		byRowGroup: opts.Format == "parquet",
 	}

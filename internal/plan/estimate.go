@@ -24,10 +24,11 @@ func (p *Planner) Estimate(count, size int64, suffix string) (*report.Estimate, 
 	}
 	result := &report.Estimate{Schema: report.Schema, Settings: p.settings(), Volume: report.Volume{Files: count, Bytes: count * size}, Warnings: spark.Warnings}
 	if !p.isSpark() {
-		cut = &readplan.Cut{Read: report.Read{Planner: spark.Engine, Accuracy: report.Exact}}
-		if cut.Partitions, err = engines.Count(spark.Engine, count, size, engines.Options{Cores: spark.Cores, Format: format, Conf: spark.Conf}); err != nil {
+		like := engines.File{Path: "file." + suffix, Size: size}
+		if cut, err = readplan.EqualByEngine(count, like, format, p.reader.WholeFiles(format), spark); err != nil {
 			return nil, err
 		}
+		result.Settings.Conf = cut.EngineConf
 	}
 	result.Read = cut.Read
 	compacted, err := merge.Equal(estimate.Files{Count: count, Size: size, Whole: whole}, int64(rules.Defaults().TargetFileSize), spark.Packing)

@@ -22,7 +22,7 @@ func (p *Planner) outlook(cut *readplan.Cut, volume report.Volume, files iter.Se
 	}
 	outlook.Stages = stages.Apply(p.then, stages.Input{
 		Partitions: cut.Partitions, Bytes: volume.Bytes, Rows: cut.TaskRowCounts, TotalRows: exactRows,
-		Cores: spark.Cores, ShuffleBytes: p.req.ShuffleBytes, Version: spark.Version.String(),
+		Cores: spark.Cores, ShuffleBytes: p.req.ShuffleBytes,
 		ShufflePartitions: spark.ShufflePartitions, Adaptive: spark.Adaptive,
 	})
 	for i := range outlook.Stages {

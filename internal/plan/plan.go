@@ -71,10 +71,16 @@ func (p *Planner) cut(ctx context.Context, subject readplan.Subject, partial boo
 	if err != nil {
 		return nil, err
 	}
+	sample := footers.Read(ctx, subject.Set, footers.Request{Mode: p.footers, Files: footers.AutoFiles, SplitBytes: cut.MaxSplitBytes})
+	if !p.isSpark() && len(sample) > 0 {
+		subject.Footers = sample
+		if cut, err = subject.Cut(); err != nil {
+			return nil, err
+		}
+	}
 	if partial {
 		cut.Doubt("Part of the listing is missing, so the real read is larger.")
 	}
-	sample := footers.Read(ctx, subject.Set, footers.Request{Mode: p.footers, Files: footers.AutoFiles, SplitBytes: cut.MaxSplitBytes})
 	cut.AddRows(sample)
 	if p.req.Tasks {
 		if result.Tasks, err = cut.Tasks(); err != nil {

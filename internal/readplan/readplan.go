@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakescan/lakescan/estimate"
 	"github.com/lakescan/lakescan/internal/fileset"
+	"github.com/lakescan/lakescan/internal/footers"
 	"github.com/lakescan/lakescan/internal/human"
 	"github.com/lakescan/lakescan/internal/snapshot"
 	"github.com/lakescan/lakescan/internal/sparkconf"
@@ -21,6 +22,8 @@ type Subject struct {
 	// Iceberg is set for a table that Iceberg plans, with the reader's Options.
 	Iceberg *snapshot.Snapshot
 	Options map[string]string
+	// Footers are those read so far. Engines other than Spark plan with them.
+	Footers footers.Sample
 }
 
 // Cut is a planned read.

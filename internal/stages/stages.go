@@ -20,8 +20,6 @@ type Input struct {
 	Cores     int
 	// ShuffleBytes is what the user expects a shuffle to write, or 0.
 	ShuffleBytes int64
-	// Version is Spark's, such as "3.5".
-	Version string
 	// ShufflePartitions is spark.sql.shuffle.partitions.
 	ShufflePartitions int64
 	Adaptive          Adaptive
