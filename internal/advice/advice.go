@@ -4,9 +4,11 @@ package advice
 import (
 	"fmt"
 	"iter"
+	"strconv"
 
 	"github.com/lakescan/lakescan/estimate"
 	"github.com/lakescan/lakescan/internal/human"
+	"github.com/lakescan/lakescan/internal/rules"
 	"github.com/lakescan/lakescan/internal/sparkconf"
 	"github.com/lakescan/lakescan/report"
 )
@@ -22,6 +24,8 @@ const (
 	tinyTaskBytes = 4 << 20
 	// Tasks are uneven once the largest is this many times the median.
 	unevenSkew = 3
+	// leastOpenCost keeps a task under 8,192 files, however small they are.
+	leastOpenCost = idealTaskBytes / 8192
 )
 
 // Input is a planned read.
@@ -47,14 +51,18 @@ func For(in Input) report.Outlook {
 	}
 	working, bytes := max(1, tasks-empty), in.Volume.Bytes
 	wanted := max(ceilDiv(bytes, idealTaskBytes), min(cores*tasksPerCore, ceilDiv(bytes, tinyTaskBytes)))
+	small, largest := bytes/working < smallTaskBytes, in.Read.TaskBytes.Max
 	switch {
-	case tasks > cores*mostTasksPerCore && bytes/working < smallTaskBytes:
+	case small && tasks > cores*mostTasksPerCore:
 		outlook.Advice = in.tooMany(max(wanted, cores))
-	case in.Read.TaskBytes.Max > largeTaskBytes || working*2 <= cores && wanted >= working*2:
+	case small && in.compaction() != nil:
+		outlook.Advice = in.compaction()
+	case largest > largeTaskBytes || !small && working*4 <= cores*3 && wanted >= working*2:
 		outlook.Advice = in.tooFew(working, max(wanted, working))
-	case empty*4 >= tasks && wanted > 1:
+	case !small && empty*4 >= tasks:
 		outlook.Advice = in.emptyTasks(empty, wanted)
-	case in.Read.TaskSkew >= unevenSkew && in.Read.TaskBytes.Max > smallTaskBytes:
+	// Spark starts the largest task first, so it only holds the stage up if it is over a core's share.
+	case in.Read.TaskSkew >= unevenSkew && largest > max(smallTaskBytes, bytes/cores):
 		outlook.Advice = []report.Advice{{Action: "repartition", Partitions: wanted, Message: fmt.Sprintf(
 			"The largest task is %.1f times the median, and the stage waits for it. repartition(%d) evens out what follows, for a shuffle; coalesce would keep the skew.",
 			in.Read.TaskSkew, wanted)}}
@@ -65,12 +73,19 @@ func For(in Input) report.Outlook {
 	return outlook
 }
 
-func (in Input) tooMany(wanted int64) (advice []report.Advice) {
-	if c := in.Compacted; c != nil && c.Files*2 <= in.Volume.Files {
-		advice = append(advice, report.Advice{Action: "compact", Partitions: c.Partitions, Message: fmt.Sprintf(
-			"Compact: the tasks are too many and too small because the files are. Only this saves opening them: %s become %s, read in %s. `scan compact` gives the commands.",
-			human.Plural(in.Volume.Files, "file"), human.Count(c.Files), human.Plural(c.Partitions, "partition"))})
+// compaction is advised on the same terms as the small-files finding.
+func (in Input) compaction() []report.Advice {
+	c, files, limits := in.Compacted, in.Volume.Files, rules.Defaults()
+	if c == nil || files-c.Files < limits.SmallFilesMin || float64(files-c.Files) < float64(limits.SmallFilesShare)*float64(files) {
+		return nil
 	}
+	return []report.Advice{{Action: "compact", Partitions: c.Partitions, Message: fmt.Sprintf(
+		"Compact: the tasks are small because the files are. Only this saves opening them: %s become %s, read in %s. `scan compact` gives the commands.",
+		human.Plural(files, "file"), human.Count(c.Files), human.Plural(c.Partitions, "partition"))}}
+}
+
+func (in Input) tooMany(wanted int64) []report.Advice {
+	advice := in.compaction()
 	if conf, partitions := in.resized(wanted); partitions > 0 && partitions*2 <= in.Read.Partitions {
 		advice = append(advice, report.Advice{Action: "conf", Conf: conf, Partitions: partitions, Message: fmt.Sprintf(
 			"Pack more into each task, for %s. That needs no shuffle and no change of code, but every file is still opened.", human.Plural(partitions, "partition"))})
@@ -89,14 +104,18 @@ func (in Input) tooFew(working, wanted int64) (advice []report.Advice) {
 		problem = fmt.Sprintf("%s of %s have nothing to read", human.Count(cores-working), human.Plural(cores, "core"))
 	}
 	// Smaller splits are no use where files cannot be cut, or where the cuts already miss their row groups.
-	if working == in.Read.Partitions && in.Read.TaskBytes.Max <= max(in.Read.MaxSplitBytes, in.packedBytes()) {
+	if working*4 > in.Read.Partitions*3 && in.Read.TaskBytes.Max <= max(in.Read.MaxSplitBytes, in.packedBytes()) {
 		if conf, partitions := in.resized(wanted); partitions > in.Read.Partitions {
 			return []report.Advice{{Action: "conf", Conf: conf, Partitions: partitions, Message: fmt.Sprintf(
 				"%s. Smaller splits give %s, with no shuffle. A Parquet row group still goes to one task.", problem, human.Plural(partitions, "partition"))}}
 		}
 	}
+	cause, cure := "these files cannot be cut finer", "rewrite them as smaller files or row groups"
+	if in.Read.Working == nil {
+		cause, cure = "Spark's conf does not cut this table", "ask --target-partitions for a split size"
+	}
 	return []report.Advice{{Action: "repartition", Partitions: wanted, Message: fmt.Sprintf(
-		"%s, and these files cannot be cut finer. repartition(%d) spreads the work after the read; to spread the read too, rewrite them as smaller files or row groups.", problem, wanted)}}
+		"%s, and %s. repartition(%d) spreads the work after the read; to spread the read too, %s.", problem, cause, wanted, cure)}}
 }
 
 func (in Input) packedBytes() int64 {
@@ -123,11 +142,31 @@ func (in Input) emptyTasks(empty, wanted int64) []report.Advice {
 }
 
 // resized returns the conf for about the wanted number of partitions, and the count that it gives.
+// To pack more files into a task it lowers their open cost. A larger split size would do that too,
+// but would also put gigabytes into one task wherever the session meets large files.
 func (in Input) resized(wanted int64) (map[string]string, int64) {
 	if in.Read.Working == nil {
 		return nil, 0
 	}
-	return in.withSplitSize(ceilDiv(in.Read.Working.PaddedBytes, wanted))
+	packing, conf := in.Spark.Packing, map[string]string{}
+	size := min(idealTaskBytes, roundUp(ceilDiv(in.Read.Working.PaddedBytes, wanted)))
+	if size != packing.MaxPartitionBytes {
+		conf[sparkconf.MaxPartitionBytes] = sparkconf.FormatBytes(size)
+	}
+	if int64(packing.Parallelism) > max(wanted, int64(in.Spark.Cores)) {
+		conf[sparkconf.MinPartitionNum] = strconv.Itoa(in.Spark.Cores)
+	}
+	padding := in.Read.Working.PaddedBytes - in.Volume.Bytes
+	if room := wanted*size - in.Volume.Bytes; padding > room+in.Volume.Bytes/4 {
+		if cost := max(leastOpenCost, room/in.Volume.Files>>10<<10); cost < packing.OpenCostBytes {
+			conf[sparkconf.OpenCostInBytes] = sparkconf.FormatBytes(cost)
+		}
+	}
+	partitions, err := plannedWith(conf, in.Files, in.Spark)
+	if err != nil {
+		return nil, 0
+	}
+	return conf, partitions
 }
 
 // withSplitSize returns a count of 0 where Spark's conf does not decide the read.
@@ -135,11 +174,14 @@ func (in Input) withSplitSize(size int64) (map[string]string, int64) {
 	if in.Read.Working == nil {
 		return nil, 0
 	}
-	conf, partitions, err := confFor(in.Files, in.Spark, ceilDiv(size, 1<<20)<<20, in.Spark.Packing.OpenCostBytes, in.Read.Working.PaddedBytes)
+	conf, partitions, err := confFor(in.Files, in.Spark, roundUp(size), in.Spark.Packing.OpenCostBytes, in.Read.Working.PaddedBytes)
 	if err != nil {
 		return nil, 0
 	}
 	return conf, partitions
 }
+
+// roundUp gives a whole number of mebibytes.
+func roundUp(size int64) int64 { return ceilDiv(size, 1<<20) << 20 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

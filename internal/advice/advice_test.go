@@ -49,6 +49,8 @@ func partitionsWith(t *testing.T, in advice.Input, conf map[string]string) int64
 func TestChoosesAnAction(t *testing.T) {
 	tiny := input(t, nil, estimate.Files{Count: 41300, Size: 7777})
 	tiny.Compacted = &report.Compacted{Files: 3, Partitions: 9}
+	wide := tiny
+	wide.Spark, _ = sparkconf.Resolve(sparkconf.Input{Cores: 1000})
 	gaps := input(t, map[string]string{sparkconf.MaxPartitionBytes: "64m"}, estimate.Files{Count: 16, Size: 256 * mib})
 	gaps.Read.EmptyPartitions = new(int64(48))
 	for name, c := range map[string]struct {
@@ -60,9 +62,14 @@ func TestChoosesAnAction(t *testing.T) {
 		"one gzip file":     {input(t, nil, estimate.Files{Count: 1, Size: 4096 * mib, Whole: true}), []string{"repartition"}},
 		"huge splits": {input(t, map[string]string{sparkconf.MaxPartitionBytes: "8g", sparkconf.MinPartitionNum: "1"},
 			estimate.Files{Count: 4, Size: 4096 * mib}), []string{"conf"}},
-		"splits under the row groups": {gaps, []string{"conf"}},
-		"healthy":                     {input(t, nil, estimate.Files{Count: 200, Size: 120 * mib}), []string{"none"}},
-		"a lookup table":              {input(t, nil, estimate.Files{Count: 1, Size: 4000}), []string{"none"}},
+		"splits under the row groups":  {gaps, []string{"conf"}},
+		"tiny files on many cores":     {wide, []string{"compact"}},
+		"five gzip files":              {input(t, nil, estimate.Files{Count: 5, Size: 400 * mib, Whole: true}), []string{"repartition"}},
+		"skew lost among many waves":   {input(t, nil, estimate.Files{Count: 2000, Size: 100 * mib}, estimate.Files{Count: 1, Size: 400 * mib, Whole: true}), []string{"none"}},
+		"skew that holds the stage up": {input(t, nil, estimate.Files{Count: 12, Size: 100 * mib}, estimate.Files{Count: 1, Size: 400 * mib, Whole: true}), []string{"repartition"}},
+		"a large minPartitionNum":      {input(t, map[string]string{sparkconf.MinPartitionNum: "5000"}, estimate.Files{Count: 20, Size: 1024 * mib}), []string{"conf", "coalesce"}},
+		"healthy":                      {input(t, nil, estimate.Files{Count: 200, Size: 120 * mib}), []string{"none"}},
+		"a lookup table":               {input(t, nil, estimate.Files{Count: 1, Size: 4000}), []string{"none"}},
 	} {
 		var got []string
 		for _, a := range advice.For(c.in).Advice {
@@ -76,6 +83,15 @@ func TestChoosesAnAction(t *testing.T) {
 	}
 	if got := advice.For(tiny); got.Waves != 162 || got.IdleCores != 5 {
 		t.Errorf("1,291 tasks on 8 cores: %d waves, %d idle", got.Waves, got.IdleCores)
+	}
+}
+
+func TestPackingTinyFilesLeavesLargeOnesSplit(t *testing.T) {
+	in := input(t, nil, estimate.Files{Count: 1_000_000, Size: 1000}, estimate.Files{Count: 50, Size: 1024 * mib})
+	first := advice.For(in).Advice[0]
+	after := input(t, first.Conf, slices.Collect(in.Files)...).Read
+	if first.Action != "conf" || after.Partitions*10 > in.Read.Partitions || after.TaskBytes.Max > 128*mib || after.TaskSplits.Max > 8192 {
+		t.Errorf("%+v gives %d tasks of up to %d bytes and %d files", first, after.Partitions, after.TaskBytes.Max, after.TaskSplits.Max)
 	}
 }
 

@@ -57,17 +57,24 @@ func confFor(files iter.Seq[estimate.Files], spark *sparkconf.Settings, size, op
 	if size > max(openCost, paddedBytes/int64(spark.Packing.Parallelism)) {
 		conf[sparkconf.MinPartitionNum] = "1"
 	}
+	partitions, err = plannedWith(conf, files, spark)
+	return conf, partitions, err
+}
+
+// plannedWith counts the partitions under a changed conf. It adds maxPartitionNum to the conf if
+// the user's would undo the change.
+func plannedWith(conf map[string]string, files iter.Seq[estimate.Files], spark *sparkconf.Settings) (int64, error) {
 	for {
 		changed, err := spark.With(conf)
 		if err != nil {
-			return nil, 0, err
+			return 0, err
 		}
 		plan, err := estimate.Read(files, changed.Packing)
 		if err != nil {
-			return nil, 0, err
+			return 0, err
 		}
 		if plan.RepackedFrom == 0 || conf[sparkconf.MaxPartitionNum] != "" {
-			return conf, plan.Partitions, nil
+			return plan.Partitions, nil
 		}
 		conf[sparkconf.MaxPartitionNum] = strconv.FormatInt(min(plan.RepackedFrom, 1<<31-1), 10)
 	}

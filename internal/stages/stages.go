@@ -112,13 +112,15 @@ func (in Input) coalesced(n int64, parent step) report.Stage {
 	}
 	switch {
 	case n >= before:
-		stage.Note = "no shuffle, and no effect: coalesce never adds partitions"
+		stage.Note = "no effect, since coalesce never adds partitions"
+	case n == 1:
+		stage.Note = "all partitions merge"
 	case parent.Shuffle && in.Adaptive.Enabled:
-		stage.Note = "no shuffle: partitions merge by where their data lies"
+		stage.Note = "partitions merge by where their data lies"
 	case before%n == 0:
-		stage.Note = fmt.Sprintf("no shuffle: every %s neighbours merge", human.Count(before/n))
+		stage.Note = fmt.Sprintf("every %s neighbours merge", human.Count(before/n))
 	default:
-		stage.Note = fmt.Sprintf("no shuffle: every %s or %s neighbours merge", human.Count(before/n), human.Count(before/n+1))
+		stage.Note = fmt.Sprintf("every %s or %s neighbours merge", human.Count(before/n), human.Count(before/n+1))
 	}
 	// Drastic means that at least half of the cores that had work lose it.
 	if busy := min(before, int64(in.Cores)); 2*n <= busy {
