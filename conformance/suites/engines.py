@@ -55,6 +55,7 @@ def _tables() -> Iterator[_Table]:
     yield _Table("one-batch", "parquet", parquet(8000, 192), row_bytes=400)
     yield _Table("over-one-batch", "parquet", parquet(8000, 193), row_bytes=400)
     names = "a.parquet _b.parquet .c.parquet d e.PARQUET s/f.parquet _t/g.parquet h.parquet._COPYING_"
+    names += " _metadata _common_metadata"
     odd = dict.fromkeys(names.split(), 1) | {"empty.parquet": 0, "_SUCCESS": 0}
     yield _Table("names", "parquet", odd)
     hive = ["k=1/a", "k=1/s/b", "k=10/a", "k=2/_a", "k=1-/a", "k=2/B", "k=2/a"]
