@@ -26,7 +26,7 @@ $(GOLANGCI):
 	micromamba create --quiet --yes --prefix $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION) --channel conda-forge golangci-lint=$(GOLANGCI_VERSION)
 
 integration:
-	scripts/services go test -count=1 -timeout=30m -tags=disable_grpc_modules,integration ./integration/...
+	scripts/services go test -count=1 -timeout=30m -tags=disable_grpc_modules,integration ./integration/... ./internal/render/html
 
 conformance:
 	python3 -m conformance --jobs 2

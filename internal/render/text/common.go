@@ -14,7 +14,7 @@ import (
 
 const (
 	dot      = " · "
-	maxGaps  = 5
+	maxGaps  = 3
 	labelled = 13
 )
 
@@ -39,18 +39,24 @@ func incomplete(p *term.Page, c report.Coverage) {
 	p.Blank()
 	p.Line("%s Part of the lake was not seen, so these figures fall short.", term.Bad("INCOMPLETE"))
 	for _, gap := range c.Unlisted[:min(len(c.Unlisted), maxGaps)] {
-		where := gap.Location
-		if gap.After != "" {
-			where += " after " + strings.TrimPrefix(gap.After, gap.Location)
-		}
-		if gap.Through != "" {
-			where += " through " + strings.TrimPrefix(gap.Through, gap.Location)
-		}
-		p.Wrap("  - ", where+": "+gap.Cause)
+		p.Wrap("  - ", gap.Location+bound(" after ", gap.After, gap.Location)+bound(" through ", gap.Through, gap.Location)+": "+gap.Cause)
 	}
 	if more := len(c.Unlisted) - maxGaps; more > 0 {
 		p.Line("  and %s more; --output json lists all", human.Count(more))
 	}
+}
+
+// bound shows the start of a range's bound, which is what places it.
+func bound(word, path, location string) string {
+	const most = 40
+	key := []rune(strings.TrimPrefix(path, location))
+	switch {
+	case path == "":
+		return ""
+	case len(key) > most:
+		return word + string(key[:most]) + "…"
+	}
+	return word + string(key)
 }
 
 // settingsLine names the settings that a result holds for.

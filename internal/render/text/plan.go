@@ -111,14 +111,15 @@ func stages(p *term.Page, all []report.Stage, r *report.Read) {
 		if stage.Shuffle {
 			how = "shuffle"
 		}
-		if len(stage.Rows) > 0 {
-			how += fmt.Sprintf(", %s-%s rows", human.Count(slices.Min(stage.Rows)), human.Count(slices.Max(stage.Rows)))
-		}
 		p.Line("  %s %9s  %s  %s", term.Left("→ "+term.Fit(stage.Op, opWidth-2), opWidth), human.Count(stage.Partitions), term.Left(accuracy(stage.Accuracy), 9), how)
 	}
 	for _, stage := range all {
-		if stage.Note != "" {
-			p.Wrap("  "+term.Faint("note: "), stage.Op+": "+stage.Note)
+		note := stage.Note
+		if len(stage.Rows) > 0 {
+			note = fmt.Sprintf("%s to %s each; %s", human.Count(slices.Min(stage.Rows)), human.Plural(slices.Max(stage.Rows), "row"), note)
+		}
+		if note != "" {
+			p.Wrap("  "+term.Faint("note: "), stage.Op+": "+note)
 		}
 	}
 }

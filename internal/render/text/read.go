@@ -12,7 +12,7 @@ import (
 // readSummary gives the count, and what a task holds.
 func readSummary(p *term.Page, r *report.Read, files int64) {
 	p.Line("  %s  %s", term.Accent(term.Bold(human.Plural(r.Partitions, "partition"))), accuracy(r.Accuracy))
-	if r.TaskBytes != nil {
+	if r.TaskBytes != nil && r.TaskSplits != nil {
 		piece := "split"
 		if r.Splits == files {
 			piece = "file"
