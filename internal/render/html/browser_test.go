@@ -100,7 +100,10 @@ func testKeyboard(t *testing.T, b *browsertest.Browser) {
 	b.Press("Tab", "Tab", "Tab", "ArrowUp")
 	b.Want(selected, "web")
 	b.Press("Enter", "Tab", "Enter")
-	b.Eval(`new Promise(done => setInterval(() => $(".command button").textContent !== "Copy" && done(), 10))`)
+	b.Want(`new Promise(function poll(done) {
+		const label = document.activeElement.textContent;
+		label === "Copy" ? setTimeout(poll, 10, done) : done(label);
+	})`, "Copied")
 	b.Want("navigator.clipboard.readText()", "scan compact s3://lake/web")
 	b.Press("Escape", "ArrowDown")
 	b.Want(selected, "sales")

@@ -96,8 +96,12 @@ function setUpViews() {
     list.focus();
   };
   // In a narrow window the panel lies below the list, out of sight.
-  byId("map").onclick = byId("rows").onclick = () => panel.offsetLeft < byId("map").offsetLeft && panel.scrollIntoView();
-  panel.onkeydown = (event) => event.key === "Escape" && list.focus();
+  byId("map").onclick = byId("rows").onclick = () => {
+    if (panel.offsetLeft < byId("map").offsetLeft) panel.scrollIntoView();
+  };
+  panel.onkeydown = (event) => {
+    if (event.key === "Escape") list.focus();
+  };
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === search) return;
     event.preventDefault();

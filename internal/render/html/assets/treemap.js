@@ -33,7 +33,7 @@ function makeTreemap(node, onPick) {
   function tile({ entry, box: [left, top, width, height] }, measure) {
     const volume = entry.files === undefined ? entry.table.storage.listed : entry;
     const amounts = measure === "partitions" ? [plural(entry.partitions, "partition")] : [bytes(volume.bytes), plural(volume.files, "file")];
-    const lines = width > 48 ? Math.floor((height - 8) / LINE_HEIGHT) : 0;
+    const lines = width > 48 ? Math.min(width > 76 ? 3 : 1, Math.floor((height - 8) / LINE_HEIGHT)) : 0;
     const named = lines > 0;
     const made = el("div", { class: `tile ${entry.health}${named ? " named" : ""}`, title: `${entry.name}: ${entry.health}, ${amounts.join(", ")}` },
       named && el("b", {}, width > CHARACTER_WIDTH * (entry.name.length + 2) ? entry.name : entry.name.split("/").at(-1)),
