@@ -3,14 +3,13 @@ package audit
 import (
 	"context"
 	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/lakescan/lakescan/internal/fileindex"
 	"github.com/lakescan/lakescan/internal/findings"
 	"github.com/lakescan/lakescan/internal/footers"
 	"github.com/lakescan/lakescan/internal/merge"
 	"github.com/lakescan/lakescan/internal/readplan"
+	"github.com/lakescan/lakescan/internal/snapshot"
 	"github.com/lakescan/lakescan/internal/sniff"
 	"github.com/lakescan/lakescan/internal/source"
 	"github.com/lakescan/lakescan/internal/tables"
@@ -37,9 +36,12 @@ func (a *auditor) examine(ctx context.Context, t found) (*Examined, error) {
 	}
 	e.measureStorage(t.Dirs)
 	var err error
-	if t.Kind == report.KindFiles {
+	switch {
+	case t.Foreign != "":
+		table.Complete, e.Snapshot = false, &snapshot.Snapshot{Unsupported: []string{t.Foreign + " tables"}}
+	case t.Kind == report.KindFiles:
 		err = e.selectListed(ctx, t)
-	} else {
+	default:
 		err = a.logs.selectLive(ctx, t, e)
 	}
 	if err == nil && e.Set != nil {
@@ -79,7 +81,7 @@ func (e *Examined) selectListed(ctx context.Context, t found) error {
 	} else {
 		e.Table.Warnings = append(e.Table.Warnings, reader.RunWarnings(e.Set)...)
 	}
-	e.Unsafe = unsafeToRewrite(e)
+	e.noticeWriter()
 	return nil
 }
 
@@ -93,21 +95,6 @@ func (e *Examined) selectWith(t found, options map[string]string) (*fileindex.Re
 		Ordered: reader.OrderDecidesCount() || e.footers.NeedsOrder(len(t.Dirs)),
 	})
 	return reader, selection, err
-}
-
-// icebergDataName matches the names that Iceberg's Spark writer gives: partition, task, operation and file.
-var icebergDataName = regexp.MustCompile(`^\d{5}-\d+-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-\d+)?-\d{5}\.\w+$`)
-
-func unsafeToRewrite(e *Examined) string {
-	for dir, g := range e.Set.Groups() {
-		switch key := g.Example(dir.Key); {
-		case tables.IsCloudTrail(key):
-			return "CloudTrail validates its logs where it delivered them, so leave them in place, and query a compacted copy instead."
-		case icebergDataName.MatchString(key[strings.LastIndexByte(key, '/')+1:]):
-			return "These look like the data files of an Iceberg table whose metadata is elsewhere. Scan that location, and never rewrite them directly."
-		}
-	}
-	return ""
 }
 
 // plan cuts the read, reads footers and models compaction.

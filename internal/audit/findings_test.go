@@ -105,9 +105,10 @@ func TestSuggestsACoarserLayout(t *testing.T) {
 
 func TestNeverAdvisesRewritingWhatMustStay(t *testing.T) {
 	l := newLake().files("AWSLogs/123456789012/CloudTrail/us-east-1/2026/03/01/@.json.gz", 99, kib).
+		files("bucketed/part-@-0d5c1e52-7a3b-4d19-9c41-0b6e8d2f7a10_00003.c000.snappy.parquet", 99, kib).
 		files("data/00000-@-0d5c1e52-7a3b-4d19-9c41-0b6e8d2f7a10-0-00001.parquet", 99, kib)
 	for _, table := range l.scan(t, noFooters, "").Tables {
-		if f := table.Findings[0]; f.Code != rules.SmallFiles || f.Command != "" || strings.HasPrefix(f.Fix, "Rewrite") {
+		if f := table.Findings[0]; f.Code != rules.SmallFiles || f.Command != "" || strings.Contains(f.Fix, "files of about") {
 			t.Errorf("%s: %+v", table.Location, f)
 		}
 	}

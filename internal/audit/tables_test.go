@@ -53,6 +53,20 @@ func TestFindsTables(t *testing.T) {
 	}
 }
 
+func TestOtherFormatsAreNotPlainTables(t *testing.T) {
+	scan := newLake().files("job/offsets/@", 200, kib).files("job/commits/@", 200, kib).files("job/state/0/@/1.delta", 200, kib).
+		files("paimon/snapshot/snapshot-@", 50, kib).files("paimon/manifest/manifest-@", 50, kib).files("paimon/schema/schema-0", 1, kib).
+		files("paimon/dt=1/bucket-0/data-@.orc", 99, kib).
+		files("acid/dt=1/delta_000000@_000000@_0000/bucket_00000", 9, kib).files("acid/dt=2/base_0000007/bucket_0000@", 9, kib).
+		scan(t, noFooters, "")
+	wantTables(t, scan, map[string]int64{"paimon": -1, "acid": -1})
+	for _, table := range scan.Tables {
+		if len(table.Findings) != 1 || table.Findings[0].Code != "unsupported-feature" || table.Complete || !scan.Complete {
+			t.Errorf("%s: %+v", table.Location, table)
+		}
+	}
+}
+
 func TestPatterns(t *testing.T) {
 	l := newLake().files("raw/app/a/@.json", 2, mib).files("raw/app/b/@.json", 2, mib).files("gold/t/@.parquet", 3, mib).files("gold/t/old/@.parquet", 1, mib)
 	wantTables(t, l.scan(t, audit.Options{Footers: footers.None, Tables: []string{"raw/*"}}, ""), map[string]int64{"raw/app": 4, "gold/t": 3})

@@ -23,7 +23,10 @@ type Table struct {
 	Kind   report.Kind
 	Layout Layout
 	Dirs   []*catalog.Dir
+	// Foreign names the format of a table whose metadata lakescan cannot read.
+	Foreign string
 
+	// named marks a table that was not inferred from its layout, and so is never merged with another.
 	named bool
 	// files counts the visible files by the format of their names.
 	files [filename.Other + 1]int64
@@ -44,6 +47,7 @@ type finder struct {
 	*source.Listed
 	patterns Patterns
 	logs     managed.Roots
+	foreign  map[string]string
 	isShard  func(folder string) bool
 	byKey    map[string]*Table
 }
@@ -55,6 +59,7 @@ func Find(listed *source.Listed, patterns Patterns) []*Table {
 	}
 	slices.SortFunc(listed.Dirs, func(a, b *catalog.Dir) int { return strings.Compare(a.Key, b.Key) })
 	f := &finder{Listed: listed, patterns: patterns, logs: managed.Find(listed.Dirs), byKey: map[string]*Table{}}
+	f.foreign = findForeign(f.Key, f.Dirs)
 	f.isShard = shardTest(f.Key, func(yield func(string) bool) {
 		for _, dir := range f.Dirs {
 			if !yield(dir.Key) {
@@ -112,6 +117,13 @@ func (f *finder) assign(dir *catalog.Dir) bool {
 		return true
 	}
 	if len(dir.Groups) == 0 || f.matchesAtOrAbove(f.patterns.Exclude, dir.Key) {
+		return true
+	}
+	if root, ok := f.nearest(dir.Key, func(folder string) bool { return f.foreign[folder] != "" }); ok {
+		if f.foreign[root] != streamCheckpoint {
+			t := f.add(root, "", dir)
+			t.Foreign, t.named = f.foreign[root], true
+		}
 		return true
 	}
 	if root, ok := f.namedRoot(dir.Key); ok {
