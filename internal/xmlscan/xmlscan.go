@@ -16,21 +16,26 @@ const maxDepth = 32
 var errMalformed = errors.New("malformed XML")
 
 // Scanner is a cursor in one document. After the first error every method returns nothing.
+// It keeps offsets, not slices, since storing a pointer costs a write barrier.
 type Scanner struct {
-	rest  []byte
-	err   error
-	open  [maxDepth][]byte
+	document []byte
+	at       int
+	err      error
+	// open holds the names of the elements that have been entered and not left.
+	open  [maxDepth]span
 	depth int
 	text  []byte
 
-	// The start tag that Next passed last, without its brackets.
-	tag                []byte
-	nameStart, nameEnd int
-	selfClosed         bool
+	// These describe the start tag that Next passed last.
+	name       span
+	tagEnd     int
+	selfClosed bool
 }
 
+type span struct{ start, end int }
+
 // New returns a scanner placed before the root element.
-func New(document []byte) *Scanner { return &Scanner{rest: document} }
+func New(document []byte) *Scanner { return &Scanner{document: document} }
 
 // Err returns the first error. A document that ends inside an element is one.
 func (s *Scanner) Err() error { return s.err }
@@ -38,137 +43,151 @@ func (s *Scanner) Err() error { return s.err }
 // Next enters the next child of the current element. If there is none, it leaves the current
 // element and returns false. A child is left by Text, by Skip, or by calling Next until it is false.
 func (s *Scanner) Next() bool {
-	_, entered := s.advance(false)
-	return entered
+	if s.leaveSelfClosed() {
+		return false
+	}
+	for s.seekTag() {
+		switch s.document[s.at+1] {
+		case '/':
+			s.leave()
+			return false
+		case '?', '!':
+			s.passMarkup()
+		default:
+			s.enter()
+			return s.err == nil
+		}
+	}
+	return false
 }
 
 // Name returns the name of the element just entered, without its namespace prefix.
-func (s *Scanner) Name() []byte { return s.tag[s.nameStart:s.nameEnd] }
+func (s *Scanner) Name() []byte { return s.document[s.name.start:s.name.end] }
 
 // Attributes returns the raw attributes of the element just entered.
-func (s *Scanner) Attributes() []byte { return s.tag[s.nameEnd:] }
+func (s *Scanner) Attributes() []byte { return s.document[s.name.end:s.tagEnd] }
 
 // Text leaves the current element and returns its content, which is valid until the next call.
 func (s *Scanner) Text() []byte {
-	text, entered := s.advance(true)
-	if entered {
-		s.fail()
+	if s.leaveSelfClosed() {
+		return nil
 	}
-	return text
+	s.text = s.text[:0]
+	for start := s.at; s.seekTag(); start = s.at {
+		run, last := s.document[start:s.at], s.document[s.at+1] == '/'
+		if last && len(s.text) == 0 && bytes.IndexByte(run, '&') < 0 {
+			s.leave()
+			return run
+		}
+		if s.unescape(run); last {
+			s.leave()
+			return s.text
+		}
+		s.text = append(s.text, s.passMarkup()...)
+	}
+	return nil
 }
 
 // Skip leaves the current element, whatever it holds.
 func (s *Scanner) Skip() {
 	for depth := s.depth; s.err == nil && s.depth >= depth; {
-		s.advance(false)
+		s.Next()
 	}
 }
 
-func (s *Scanner) fail() { s.err, s.rest, s.selfClosed = errMalformed, nil, false }
+func (s *Scanner) fail() { s.err, s.at, s.selfClosed = errMalformed, len(s.document), false }
 
-// advance passes the next start or end tag, and returns the text before it if keep is set.
-func (s *Scanner) advance(keep bool) (text []byte, entered bool) {
-	if s.selfClosed {
-		s.selfClosed = false
-		s.depth--
-		return nil, false
+func (s *Scanner) leaveSelfClosed() bool {
+	if !s.selfClosed {
+		return false
 	}
-	s.text = s.text[:0]
-	for {
-		at := 0
-		if len(s.rest) == 0 || s.rest[0] != '<' {
-			at = bytes.IndexByte(s.rest, '<')
-		}
-		if at < 0 || at+1 == len(s.rest) {
-			s.fail()
-			return nil, false
-		}
-		run, kind := s.rest[:at], s.rest[at+1]
-		s.rest = s.rest[at+1:]
-		if keep && kind == '/' && len(s.text) == 0 && bytes.IndexByte(run, '&') < 0 {
-			s.leave()
-			return run, false
-		}
-		if keep {
-			s.unescape(run)
-		}
-		switch kind {
-		case '/':
-			s.leave()
-			return s.text, false
-		case '?', '!':
-			s.passMarkup()
-		default:
-			s.enter()
-			return nil, s.err == nil
-		}
+	s.selfClosed = false
+	s.depth--
+	return true
+}
+
+// seekTag moves to the next "<" that has a byte after it.
+func (s *Scanner) seekTag() bool {
+	rest := s.document[s.at:]
+	if len(rest) > 1 && rest[0] == '<' {
+		return true
 	}
+	found := bytes.IndexByte(rest, '<')
+	if found < 0 || found+1 == len(rest) {
+		s.fail()
+		return false
+	}
+	s.at += found
+	return true
 }
 
 var endsName = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '>': true, '/': true, ':': true}
 
 func (s *Scanner) enter() {
-	tag, nameStart, nameEnd := s.rest, 0, 0
-	for i, c := range tag {
-		if !endsName[c] {
-			continue
+	document, start := s.document, s.at+1
+	name := span{start, start}
+	for ; name.end < len(document); name.end++ {
+		if c := document[name.end]; endsName[c] {
+			if c != ':' {
+				break
+			}
+			name.start = name.end + 1
 		}
-		if c != ':' {
-			nameEnd = i
-			break
-		}
-		nameStart = i + 1
 	}
-	end := nameEnd
-	for end < len(tag) && tag[end] != '>' {
-		if c := tag[end]; c == '"' || c == '\'' {
-			end += 1 + bytes.IndexByte(tag[end+1:], c)
+	end := name.end
+	for ; end < len(document) && document[end] != '>'; end++ {
+		if c := document[end]; c == '"' || c == '\'' {
+			end += 1 + bytes.IndexByte(document[end+1:], c)
 		}
-		end++
 	}
-	if nameEnd == 0 || end == len(tag) || s.depth == maxDepth {
+	if name.end == start || end == len(document) || s.depth == maxDepth {
 		s.fail()
 		return
 	}
-	s.open[s.depth] = tag[:nameEnd]
+	s.open[s.depth] = span{start, name.end}
 	s.depth++
-	s.tag, s.nameStart, s.nameEnd = tag[:end], nameStart, nameEnd
-	s.selfClosed, s.rest = tag[end-1] == '/', tag[end+1:]
+	s.name, s.tagEnd, s.selfClosed, s.at = name, end, document[end-1] == '/', end+1
 }
 
 func (s *Scanner) leave() {
-	if s.depth == 0 || s.err != nil || !bytes.HasPrefix(s.rest[1:], s.open[s.depth-1]) {
+	if s.depth == 0 || s.err != nil {
 		s.fail()
 		return
 	}
 	s.depth--
-	end := 1 + len(s.open[s.depth])
-	for end < len(s.rest) && s.rest[end] <= ' ' {
-		end++
-	}
-	if end == len(s.rest) || s.rest[end] != '>' {
+	document, name := s.document, s.open[s.depth]
+	end := s.at + len("</") + name.end - name.start
+	if end >= len(document) || !bytes.Equal(document[s.at+len("</"):end], document[name.start:name.end]) {
 		s.fail()
 		return
 	}
-	s.rest = s.rest[end+1:]
+	for end+1 < len(document) && document[end] <= ' ' {
+		end++
+	}
+	if s.at = end + 1; document[end] != '>' {
+		s.fail()
+	}
 }
 
-// passMarkup passes a declaration, a comment or a CDATA section, whose content is text.
-func (s *Scanner) passMarkup() {
-	for _, markup := range [][2]string{{"?", "?>"}, {"!--", "-->"}, {"![CDATA[", "]]>"}} {
-		inside, opened := bytes.CutPrefix(s.rest, []byte(markup[0]))
+// passMarkup passes a declaration, a comment or a CDATA section, and returns the text of the last.
+func (s *Scanner) passMarkup() []byte {
+	const cdata = "<![CDATA["
+	for _, markup := range [][2]string{{"<?", "?>"}, {"<!--", "-->"}, {cdata, "]]>"}} {
+		inside, opened := bytes.CutPrefix(s.document[s.at:], []byte(markup[0]))
 		if !opened {
 			continue
 		}
-		if content, rest, closed := bytes.Cut(inside, []byte(markup[1])); closed {
-			if markup[1] == "]]>" {
-				s.text = append(s.text, content...)
-			}
-			s.rest = rest
-			return
+		content, rest, closed := bytes.Cut(inside, []byte(markup[1]))
+		if !closed {
+			break
 		}
+		if s.at = len(s.document) - len(rest); markup[0] == cdata {
+			return content
+		}
+		return nil
 	}
 	s.fail()
+	return nil
 }
 
 func (s *Scanner) unescape(run []byte) {

@@ -1,3 +1,4 @@
+//nolint:bodyclose // the functions of package rest close the replies that they are given
 package gcs
 
 import (
