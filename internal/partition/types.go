@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // null is how Hive spells a missing value.
@@ -95,20 +96,20 @@ func widest(seen [text + 1]bool) kind {
 }
 
 var (
-	dateShape      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+	dateShape      = regexp.MustCompile(`^(?:\d{4}|\+\d{5,6}|-\d{4,6})-\d\d-\d\d$`)
 	timestampShape = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
 	timeShape      = regexp.MustCompile(`^\d\d:\d\d:\d\d(\.\d{1,6})?$`)
 )
 
 // infer returns the first type that reads the value and, for a whole number, its digits.
 func infer(raw string, timeType bool) (kind, int) {
-	if n, err := strconv.ParseInt(raw, 10, 64); err == nil {
+	if n, err := strconv.ParseInt(asciiDigits(raw), 10, 64); err == nil {
 		if n == int64(int32(n)) {
 			return integer, intDigits
 		}
 		return bigint, bigintDigits
 	}
-	if isTime(raw, dateShape, time.DateOnly) {
+	if dateShape.MatchString(raw) && isDate(raw) {
 		return date, 0
 	}
 	if _, digits, ok := wholeDecimal(raw); ok {
@@ -126,6 +127,26 @@ func infer(raw string, timeType bool) (kind, int) {
 	return text, 0
 }
 
+// asciiDigits translates the digits of other scripts, which Java reads in whole numbers.
+func asciiDigits(raw string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			for _, digits := range unicode.Nd.R16 {
+				if r >= rune(digits.Lo) && r <= rune(digits.Hi) {
+					return '0' + r - rune(digits.Lo)
+				}
+			}
+		}
+		return r
+	}, raw)
+}
+
+// isDate needs only the year's last four digits, since leap years repeat every 400.
+func isDate(value string) bool {
+	_, err := time.Parse(time.DateOnly, value[len(value)-len(time.DateOnly):])
+	return err == nil
+}
+
 func isTime(value string, shape *regexp.Regexp, layout string) bool {
 	if !shape.MatchString(value) {
 		return false
@@ -138,7 +159,7 @@ var decimalShape = regexp.MustCompile(`^([+-]?)(\d*)\.?(\d*)(?:[eE]([+-]?\d+))?$
 
 // wholeDecimal reads a java.math.BigDecimal that is written without fraction digits, such as 1e3.
 func wholeDecimal(raw string) (value string, digits int, ok bool) {
-	m := decimalShape.FindStringSubmatch(raw)
+	m := decimalShape.FindStringSubmatch(asciiDigits(raw))
 	if m == nil || m[2]+m[3] == "" {
 		return "", 0, false
 	}
@@ -148,7 +169,7 @@ func wholeDecimal(raw string) (value string, digits int, ok bool) {
 	}
 	significant, zeros := strings.TrimLeft(m[2]+m[3], "0"), int(exponent)-len(m[3])
 	if significant == "" {
-		return "0", 1, zeros >= 0
+		significant = "0"
 	}
 	if zeros < 0 || len(significant)+zeros > decimalDigits {
 		return "", 0, false
@@ -161,13 +182,13 @@ func wholeDecimal(raw string) (value string, digits int, ok bool) {
 func render(raw string, k kind) string {
 	switch k {
 	case integer, bigint:
-		n, _ := strconv.ParseInt(raw, 10, 64)
+		n, _ := strconv.ParseInt(asciiDigits(raw), 10, 64)
 		return strconv.FormatInt(n, 10)
 	case decimal:
 		value, _, _ := wholeDecimal(raw)
 		return value
 	case double:
-		f, _ := ParseDouble(raw)
+		f, _ := ParseDouble(asciiDigits(raw))
 		return FormatDouble(f, 64)
 	case timestamp, timeOfDay:
 		value := Unescape(raw)

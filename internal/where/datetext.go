@@ -62,8 +62,8 @@ func validTime(f [7]int) (time.Time, bool) {
 // datePattern is a Spark datetime pattern made of numeric fields.
 type datePattern struct {
 	pieces []patternPiece
-	// exact is what Spark parses. What only loose matches, its old parser would have taken, and Spark
-	// then fails the query rather than give null.
+	// exact is what Spark parses. What only loose matches, its old parser would have taken, and
+	// the outcome then depends on the release and its conf.
 	exact, loose *regexp.Regexp
 }
 
@@ -128,7 +128,7 @@ func (p *datePattern) parse(text string) (time.Time, error) {
 		return t, nil
 	}
 	if _, ok := p.match(p.loose, text); ok {
-		return time.Time{}, fmt.Errorf("%.60q only loosely fits the date pattern, which fails the query in Spark", text)
+		return time.Time{}, fmt.Errorf("%.60q only loosely fits the date pattern, which spark.sql.legacy.timeParserPolicy makes a date, null or a failure", text)
 	}
 	return time.Time{}, badValuef("%.60q does not fit the date pattern", text)
 }

@@ -36,7 +36,7 @@ var (
 	}{
 		{stringToken, regexp.MustCompile(`(?s)\A(?:[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)},
 		{nameToken, regexp.MustCompile("\\A`(?:[^`]|``)*`")},
-		{numberToken, regexp.MustCompile(`(?i)\A(?:(?:\d+\.\d*|\.\d+|\d+)(?:e[+-]?\d+)?(?:bd|[dflsy])?\b|\d+\.)`)},
+		{numberToken, regexp.MustCompile(`(?i)\A(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?(?:(?:bd|[df])\b)?|\d+(?:e[+-]?\d+)?(?:bd|[dflsy])?\b)`)},
 		{wordToken, regexp.MustCompile(`\A[\pL\d_]+`)},
 		{symbolToken, regexp.MustCompile(`\A(?:<=>|<>|<=|>=|!=|==|!<|!>|\|\||::|[-+*/%=<>!(),.\[\]])`)},
 	}

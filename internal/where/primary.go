@@ -59,7 +59,7 @@ func (p *parser) word() *node {
 		return p.function(word)
 	case word == "current_date", word == "current_timestamp":
 		return p.call(word)
-	case word == "interval" && (p.token.kind == stringToken || p.token.kind == numberToken):
+	case word == "interval" && (p.token.kind == stringToken || p.token.kind == numberToken || p.token.text == "-"):
 		return p.interval()
 	case p.token.kind == stringToken:
 		return p.typedLiteral(word)
@@ -216,7 +216,8 @@ var (
 
 // interval reads one amount and its unit: 7 DAYS, '7' DAY or '7 days'.
 func (p *parser) interval() *node {
-	text := p.advance().text
+	text := p.accept("-")
+	text += p.advance().text
 	if !slices.ContainsFunc([]byte(text), func(c byte) bool { return c >= 'A' }) {
 		text += " " + p.advance().text
 	}

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/language"
 )
 
-// maxText bounds the strings that a filter builds.
-const maxText = 64 << 10
+// maxText bounds the strings that a filter builds. A whole object key has at most 1 KiB.
+const maxText = 4 << 10
 
 var errLongText = fmt.Errorf("the filter builds a string of more than %d KiB", maxText>>10)
 
