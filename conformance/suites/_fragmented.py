@@ -78,16 +78,15 @@ def lines(lake: Path) -> Iterator[Case]:
             )
             _save(lake / "json_dates" / "2024/01/31" / hour / f"{n}.json.gz", event.encode())
         _save(lake / "text" / f"{n}.txt", f" line {n}\n\nlast".encode())
-    yield Case(
-        Table("files", lake / "csv_header [1]{a}"), "csv", {"header": True, "multiLine": True}
-    )
+    quoted = {"header": True, "multiLine": True, "schema": "id STRING, zip STRING, note STRING"}
+    yield Case(Table("files", lake / "csv_header [1]{a}"), "csv", quoted)
     yield Case(Table("files", lake / "csv_bare"), "csv", {"sep": ";", "encoding": "ISO-8859-1"})
     yield Case(Table("files", lake / "json_dates"), "text", {"recursiveFileLookup": True})
     yield Case(Table("files", lake / "text"), "text")
 
 
 def managed(spark: Spark, lake: Path) -> Iterator[Case]:
-    """Yield Delta and Iceberg tables: one with odd partition values, one that needs several files."""
+    """Yield Delta and Iceberg tables: with odd partition values, and needing several files."""
     for name, rows, columns, target in (
         ("partitioned", _rows(spark, _FILES), ("code", "day"), 128 << 20),
         ("flat", _rows(spark, 60, each=1000), (), 1 << 20),
@@ -102,3 +101,17 @@ def managed(spark: Spark, lake: Path) -> Iterator[Case]:
         (writer.partitionedBy(*columns) if columns else writer).create()
         iceberg = Table("iceberg", lake / "db" / f"iceberg_{name}", columns, identifier=identifier)
         yield Case(iceberg, "iceberg", target_bytes=target)
+
+
+def hudi(spark: Spark, lake: Path) -> Case:
+    """Return a copy-on-write table."""
+    table = Table("hudi", lake / "hudi")
+    options = {
+        "hoodie.table.name": "hudi",
+        "hoodie.datasource.write.operation": "bulk_insert",
+        "hoodie.datasource.write.recordkey.field": "id",
+        "hoodie.metadata.enable": False,
+        "hoodie.embed.timeline.server": False,
+    }
+    _rows(spark, _FILES).write.save(str(table.path), "hudi", **options)
+    return Case(table, "hudi")

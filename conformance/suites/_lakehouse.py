@@ -1,4 +1,4 @@
-"""A Spark with Delta and Iceberg, and what it says about a table."""
+"""A Spark with Delta and Iceberg, or with Hudi, and what it says about a table."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +55,19 @@ def start(context: Context, lake: Path) -> Spark:
         conf[f"spark.sql.catalog.{catalog}.warehouse"] = f"file:{lake}"
         conf[f"spark.sql.catalog.{catalog}.cache-enabled"] = "false"
     return context.start_spark(_JARS, conf)
+
+
+def start_hudi(context: Context) -> Spark:
+    """Start Spark 3.5 with Hudi."""
+    conf = {
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+        "spark.sql.extensions": "org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+        "spark.hoodie.embed.timeline.server": "false",
+        # Hudi measures objects with JOL, which otherwise tries to attach a debugger to its own JVM.
+        "spark.driver.defaultJavaOptions": "-Djol.skipHotspotSAAttach=true "
+        "-Djol.skipDynamicAttach=true",
+    }
+    return context.start_spark(["org.apache.hudi:hudi-spark3.5-bundle_2.12:1.0.2"], conf)
 
 
 def tasks(spark: Spark, table: Table, frame: DataFrame) -> list[list[Split]]:

@@ -4,16 +4,18 @@ import contextlib
 import io
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from conformance.harness import Check, Context, Spark, same
+from conformance.harness import Check, Context, ScanError, Spark, same
 from conformance.suites import _fragmented, _lakehouse
 from conformance.suites._fragmented import Case
 from conformance.suites._lakehouse import Table
 
-VERSIONS = ["4.1"]
+# Spark 3.5 has Hudi, and shows that the plain job also runs on an older Spark.
+VERSIONS = ["3.5", "4.1"]
 SAMPLED = False
 
 _CORES = 8
@@ -22,19 +24,23 @@ _CORES = 8
 def run(context: Context) -> Iterator[Check]:
     """Compact each table, and print the predicted counts beside the real ones."""
     lake = context.scratch / "lake"
-    spark = _lakehouse.start(context, lake)
+    if context.version == "3.5":
+        spark = _lakehouse.start_hudi(context)
+        others = [_fragmented.hudi(spark, lake)]
+    else:
+        spark = _lakehouse.start(context, lake)
+        others = [*_fragmented.columnar(spark, lake), *_fragmented.managed(spark, lake)]
     spark.session.conf.set("spark.sql.shuffle.partitions", 2)
     spark.session.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
-    cases = [
-        *_fragmented.lines(lake),
-        *_fragmented.columnar(spark, lake),
-        *_fragmented.managed(spark, lake),
-    ]
+    cases = [*_fragmented.lines(lake), *others]
     print(f"{'':<30}{'files':^24}{'partitions':^24}".rstrip())
     print(f"{'table':<22}{'rows':>8}" + f"{'before':>8}{'planned':>8}{'real':>8}" * 2)
     for case in cases:
-        for check in _converge(context, spark, case):
-            yield Check(f"{case.table.path.name}: {check.name}", check.passed, check.detail)
+        try:
+            for check in _converge(context, spark, case):
+                yield replace(check, name=f"{case.table.path.name}: {check.name}")
+        except (SystemExit, ScanError, *spark.errors) as error:
+            yield Check(case.table.path.name, passed=False, detail=str(error)[:1000])
     yield from _refusals(context, lake)
 
 
@@ -95,7 +101,7 @@ def _ordered(rows: list[Any]) -> list[Any]:
 
 def _read(spark: Spark, case: Case, table: Table, **overrides: object) -> Any:
     if table.kind != "files":
-        return table.read(spark)
+        return table.read(spark).drop("_hoodie_file_name")
     literal = str(table.path).replace("[", r"\[").replace("{", r"\{").replace("}", r"\}")
     return spark.session.read.load(literal, case.source, **{**case.options, **overrides})
 

@@ -54,7 +54,9 @@ def _tables() -> Iterator[_Table]:
     yield _Table("few-row-groups", "parquet", parquet(50_000, 20_000), group_rows=30_000)
     yield _Table("one-batch", "parquet", parquet(8000, 192), row_bytes=400)
     yield _Table("over-one-batch", "parquet", parquet(8000, 193), row_bytes=400)
-    names = "a.parquet _b.parquet .c.parquet d e.PARQUET s/f.parquet _t/g.parquet h.parquet._COPYING_"
+    names = (
+        "a.parquet _b.parquet .c.parquet d e.PARQUET s/f.parquet _t/g.parquet h.parquet._COPYING_"
+    )
     names += " _metadata _common_metadata"
     odd = dict.fromkeys(names.split(), 1) | {"empty.parquet": 0, "_SUCCESS": 0}
     yield _Table("names", "parquet", odd)

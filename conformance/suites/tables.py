@@ -19,12 +19,6 @@ from conformance.suites._lakehouse import Table
 VERSIONS = ["3.5", "4.1"]
 SAMPLED = False
 
-_HUDI_JAR = "org.apache.hudi:hudi-spark3.5-bundle_2.12:1.0.2"
-_HUDI_CONF = {
-    "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
-    # Hudi measures objects with JOL, which otherwise tries to attach a debugger to its own JVM.
-    "spark.driver.defaultJavaOptions": "-Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true",
-}
 _LOG_FOLDERS = {"_delta_log", "metadata", "_spark_metadata", ".hoodie"}
 
 
@@ -62,7 +56,7 @@ def _reads(table: Table) -> list[Read]:
 
 def _build(context: Context, lake: Path) -> tuple[Spark, list[Table]]:
     if context.version == "3.5":
-        spark = context.start_spark([_HUDI_JAR], _HUDI_CONF)
+        spark = _lakehouse.start_hudi(context)
         return spark, list(_managed.hudi_tables(spark, lake))
     spark = _lakehouse.start(context, lake)
     with spark.settings({"spark.sql.shuffle.partitions": 2}):
@@ -104,7 +98,7 @@ def _compare(name: str, table: Table, plan: dict[str, Any], want: list[list[Spli
     if table.kind == "iceberg" and "giant" in table.path.name:
         return same(f"{name}: splits", got, want)
     if table.kind == "iceberg":
-        # Several manifests arrive in any order, which can change the count only if lakescan says so.
+        # Manifests arrive in any order, which may change the count only if lakescan says so.
         slack = 0 if plan["accuracy"] == "exact" else 1
         agree = abs(len(got) - len(want)) <= slack and _flat(got) == _flat(want)
         return Check(f"{name}: splits", agree, f"got {got}, want {want}")

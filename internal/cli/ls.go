@@ -3,9 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lakescan/lakescan/internal/listfile"
-	"github.com/lakescan/lakescan/internal/listing"
 	"github.com/lakescan/lakescan/internal/source"
 	"github.com/lakescan/lakescan/report"
 	"github.com/lakescan/lakescan/storage"
@@ -47,6 +46,9 @@ in .gz is compressed.`,
 			}
 			coverage, err := withSource(cmd.Context(), a, &from, args,
 				func(ctx context.Context, src *source.Source, locations []string) (report.Coverage, error) {
+					if len(locations) > 1 {
+						return report.Coverage{}, usageErrorf("`scan ls` takes one location; name it")
+					}
 					return a.ls(ctx, src, locations[0], outputs)
 				})
 			if err != nil {
@@ -94,63 +96,24 @@ func (a *app) ls(ctx context.Context, src *source.Source, location string, outpu
 			return coverage, err
 		}
 	}
-	gaps, err := walkPlace(ctx, place, out.add)
-	if err != nil && ctx.Err() != nil {
-		gaps = append(gaps, report.Gap{Location: place.String(), Cause: context.Cause(ctx).Error()})
-	} else if err != nil {
-		return coverage, fmt.Errorf("list %s: %w", place, err)
+	found, err := place.Walk(ctx, place.Key, out.add)
+	if err != nil {
+		return coverage, err
 	}
-	coverage = src.Coverage(ctx, gaps)
-	if out.objects == 0 && coverage.Complete {
+	// A store has no folders, so there an empty prefix is an answer.
+	if !found.Exists && !place.Saved() && place.Scheme() == "file" {
+		return coverage, fmt.Errorf("%s does not exist", place)
+	}
+	coverage = src.Coverage(ctx, found.Gaps)
+	if !found.Exists {
 		coverage.Warnings = append(coverage.Warnings, "there is nothing under "+place.String())
 	}
 	return coverage, out.finish(coverage)
 }
 
-// walkPlace lists the folder at a place, or else the file.
-func walkPlace(ctx context.Context, place *source.Place, emit func([]storage.Object) error) ([]report.Gap, error) {
-	folder := source.Folder(place.Key)
-	if place.Saved() {
-		var emitErr error
-		gaps, err := place.WalkSaved(ctx, place.Key, func(batch []storage.Object) {
-			emitErr = emit(slices.DeleteFunc(batch, func(o storage.Object) bool {
-				return !strings.HasPrefix(o.Key, folder) && (o.Key != place.Key || o.IsDir)
-			}))
-		})
-		return gaps, cmp.Or(err, emitErr)
-	}
-	s, err := place.Store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	missed, err := listing.Walk(ctx, s, folder, emit)
-	var gaps []report.Gap
-	for _, gap := range missed {
-		bound := func(key string) string {
-			if key == "" {
-				return ""
-			}
-			return place.Root + key
-		}
-		gaps = append(gaps, report.Gap{Location: place.Root + gap.Prefix, After: bound(gap.After), Through: bound(gap.Through), Cause: gap.Cause.Error()})
-	}
-	if err != nil || len(gaps) > 0 || s.Meter().Objects.Load() > 0 || folder == "" {
-		return gaps, err
-	}
-	object, err := s.Stat(ctx, strings.TrimSuffix(place.Key, "/"))
-	switch {
-	case err == nil && !object.IsDir:
-		return nil, emit([]storage.Object{object})
-	case errors.Is(err, storage.ErrDenied), errors.Is(err, storage.ErrNotFound) && !s.Traits().FoldersOnly:
-		return nil, nil
-	}
-	return nil, err
-}
-
 // listingOutputs streams one listing to several places.
 type listingOutputs struct {
 	writers []*listfile.Writer
-	objects int
 	// A file that is closed before its first write leaves an earlier one as it was.
 	compressors, files []io.Closer
 }
@@ -158,10 +121,10 @@ type listingOutputs struct {
 func (o *listingOutputs) open(output string, stdout io.Writer, at storage.Location, taken time.Time) error {
 	format, path, _ := strings.Cut(output, "=")
 	w := stdout
-	if path != "" {
-		file, err := atomicwriter.New(path, 0o644)
+	if path != "" && path != "-" {
+		file, err := createListing(path)
 		if err != nil {
-			return err
+			return usageErrorf("--output %s cannot go to %s: %w", format, path, err)
 		}
 		w, o.files = file, append(o.files, file)
 	}
@@ -173,8 +136,18 @@ func (o *listingOutputs) open(output string, stdout io.Writer, at storage.Locati
 	return nil
 }
 
+func createListing(path string) (io.WriteCloser, error) {
+	file, err := findTarget(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case file.stream:
+		return os.OpenFile(file.path, os.O_WRONLY, 0)
+	}
+	return atomicwriter.New(file.path, file.mode)
+}
+
 func (o *listingOutputs) add(objects []storage.Object) (err error) {
-	o.objects += len(objects)
 	for _, w := range o.writers {
 		err = cmp.Or(err, w.Add(objects))
 	}
