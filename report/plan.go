@@ -60,10 +60,10 @@ type Skipped struct {
 // Task is one partition of a read.
 type Task struct {
 	// Partition is the task's index, from 0.
-	Partition int `json:"partition"`
-	Bytes  int64   `json:"bytes"`
-	Rows   *int64  `json:"rows,omitempty"`
-	Splits []Split `json:"splits"`
+	Partition int     `json:"partition"`
+	Bytes     int64   `json:"bytes"`
+	Rows      *int64  `json:"rows,omitempty"`
+	Splits    []Split `json:"splits"`
 }
 
 // Split is a byte range of one file.

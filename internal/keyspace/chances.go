@@ -6,23 +6,27 @@ package keyspace
 // and the siblings of this very node.
 func (m *model) chances(at place, key string, depth int) (chances [256]float64, proven bool) {
 	own := key[depth]
+	n := m.nodes[key[:depth]]
+	if n == nil {
+		n = new(node)
+	}
 	chances = prior(at, own, m.alphabets[at.word])
 	if t := m.tallies[at]; t != nil {
-		m.weighPlace(&chances, t, Alpha, Beta)
+		m.weighPlace(&chances, t, n, Alpha, Beta)
 		proven = t.branches > 0
 	}
 	if at.offset > 0 {
 		at.after = key[depth-1]
 		if t := m.tallies[at]; t != nil {
-			m.weighPlace(&chances, t, Alpha2, Beta2)
+			m.weighPlace(&chances, t, n, Alpha2, Beta2)
 		}
 	}
-	if n := m.nodes[key[:depth]]; n != nil {
-		weighNode(&chances, n)
-		proven = proven || n.found != byteSet{}
-	}
+	weighNode(&chances, n)
 	chances[own] = 0
-	return chances, proven
+	if own < 0xFF && classOf[own+1] == digit {
+		chances[own+1] = max(chances[own+1], PFloor)
+	}
+	return chances, proven || n.found != byteSet{}
 }
 
 // prior is the chance of each sibling before any has been seen at a place. Digits count, hashes vary,
@@ -54,38 +58,49 @@ func prior(at place, own byte, alphabet byteSet) (chances [256]float64) {
 	return chances
 }
 
-func (m *model) weighPlace(chances *[256]float64, t *tally, alpha, beta float64) {
-	var passed [256]float64
+// weighPlace moves the chances towards what the other nodes at a place have shown.
+func (m *model) weighPlace(chances *[256]float64, t *tally, own *node, alpha, beta float64) {
+	var passed, found [256]float64
 	var classPassed, classFound [classes]float64
 	var times int32
 	for rank, c := range m.sorted {
 		times += t.steps[rank]
-		passed[c] = float64(times)
+		found[c] = float64(max(0, t.found[c]-own.found.count(c)))
+		passed[c] = max(found[c], float64(times-own.passed.count(c)))
 		classPassed[classOf[c]] += passed[c]
-		classFound[classOf[c]] += float64(t.found[c])
+		classFound[classOf[c]] += found[c]
 	}
 	for c, chance := range chances {
 		if chance > 0 {
 			if class := classOf[c]; class != lead && class != punctuation {
 				chance = (classFound[class] + beta*chance) / (classPassed[class] + beta)
 			}
-			chances[c] = (float64(t.found[c]) + alpha*chance) / (passed[c] + alpha)
+			chances[c] = (found[c] + alpha*chance) / (passed[c] + alpha)
 		}
 	}
 }
 
-// weighNode scales each class by how far the node has beaten or missed the chances so far.
+// weighNode asks, class by class, whether a node is like its cousins or goes its own way, with one
+// unknown chance for all its siblings. It mixes the two answers by how well each explains the node.
 func weighNode(chances *[256]float64, n *node) {
-	var expected, found [classes]float64
-	for c, class := range classOf {
-		if n.passed.has(byte(c)) {
-			expected[class] += chances[c]
-		}
-		if n.found.has(byte(c)) {
+	var found, passed, odds [classes]float64
+	for class := range odds {
+		odds[class] = Odds
+	}
+	ownWay := func(class class) float64 { return (found[class] + OwnA) / (passed[class] + OwnA + OwnB) }
+	for c := range n.passed.all {
+		class, chance := classOf[c], min(0.99, max(0.001, chances[c]))
+		if n.found.has(c) {
+			odds[class] *= ownWay(class) / chance
 			found[class]++
+		} else {
+			odds[class] *= (1 - ownWay(class)) / (1 - chance)
 		}
+		passed[class]++
 	}
 	for c, class := range classOf {
-		chances[c] = min(1, chances[c]*(found[class]+Gamma)/(expected[class]+Gamma))
+		if chances[c] > 0 && passed[class] > 0 && class != lead && class != punctuation {
+			chances[c] = (chances[c] + odds[class]*ownWay(class)) / (1 + odds[class])
+		}
 	}
 }

@@ -61,9 +61,9 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 			if !proven {
 				chance *= trust
 			}
-			all += chance
+			all += chance * min(1, chance*SizeK)
 			if rank > m.rank[last[depth]] && rank < end && chance > 1e-4 {
-				younger += chance
+				younger += chance * min(1, chance*SizeK)
 				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven, at.style == name})
 			}
 		}

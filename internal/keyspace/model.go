@@ -144,12 +144,10 @@ func (m *model) notePlace(at place, from, to int, children byteSet) {
 		return
 	}
 	alphabet := m.alphabets[at.word]
-	for _, c := range m.sorted[from:to] {
-		if children.has(c) {
-			t.found[c]++
-			t.branches++
-			alphabet.add(c)
-		}
+	for c := range children.all {
+		t.found[c]++
+		t.branches++
+		alphabet.add(c)
 	}
 	m.alphabets[at.word] = alphabet
 }

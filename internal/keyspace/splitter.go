@@ -23,7 +23,7 @@ type Range struct {
 	before   string  // the last key listed, or the one that the range was cut after
 	depth    int     // how many bytes of After name a large node
 	expected float64 // pages
-	uncut    int     // pages listed since it was last cut
+	uncut    float64 // pages listed since it was last cut
 }
 
 // Splitter plans the ranges of one listing. It is safe for concurrent use.
@@ -103,10 +103,10 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 	page := float64(s.pageSize)
 	done := float64(s.listed) / page
 	likely := func(c cell) float64 {
-		if !c.proven {
+		if !c.proven || c.named {
 			return c.chance * min(c.keys/page, Unproven)
 		}
-		return c.chance * min(c.keys/page, Cap0+done*Cap1)
+		return c.chance * c.chance * min(c.keys/page, Cap0+done*Cap1)
 	}
 	expected := f.near / page
 	for _, c := range f.cells {
@@ -114,20 +114,22 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 	}
 	s.expect(r, expected)
 
-	share := max(T0+T1*math.Pow(done, TPow), Fair*s.expected/float64(width))
+	share := max(T0+T1*math.Pow(done, TPow), Fair*s.expected/float64(width)*math.Pow(float64(s.open)/float64(width), Busy))
+	under := min(1, (float64(s.open)+U0)/U1)
 	over := max(1, (float64(s.requests)-done)/(W0+W1*done))
 	share *= math.Pow(over, WPow)
 	k := math.Pow(over, -WK)
-	boost := math.Pow(1+Boost, float64(min(r.uncut-1, 30)))
+	boost := math.Pow(1+Boost, min(r.uncut-1, 30))
 	chanceBoost := math.Pow(boost, BPow)
 	weigh := func(c cell) float64 {
-		most, keys := K, c.keys
+		most, keys, chance := K, c.keys, c.chance
 		if c.named {
+			chance /= under
 			most, keys = KName, keys*NameSize
 		} else if !c.proven {
 			most = KUnproven
 		}
-		return min(share, min(1, c.chance*chanceBoost)*min(boost*keys/page, max(1, most*k)*share))
+		return min(share, min(1, chance*chanceBoost)*min(boost*keys/page, max(1, most*k)*share))
 	}
 	total := f.near / page
 	for _, c := range f.cells {
@@ -150,7 +152,7 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
 				s.expect(current, pages)
 				current.Through = p
-				current, pages = &Range{After: p, Through: end, before: r.before, depth: c.depth + 1}, 0
+				current, pages = &Range{After: p, Through: end, before: r.before, depth: c.depth + 1, uncut: r.uncut * Inherit}, 0
 				parts = append(parts, current)
 				next += step
 			}
@@ -160,7 +162,7 @@ func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
 	}
 	s.expect(current, pages)
 	if len(parts) > 0 {
-		r.uncut = 0
+		r.uncut *= Keep
 	}
 	s.open += len(parts)
 	return parts

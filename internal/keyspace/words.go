@@ -112,6 +112,18 @@ type byteSet [4]uint64
 func (s *byteSet) add(c byte)      { s[c/64] |= 1 << (c % 64) }
 func (s *byteSet) has(c byte) bool { return s[c/64]&(1<<(c%64)) != 0 }
 
+func (s *byteSet) count(c byte) int32 { return int32(s[c/64] >> (c % 64) & 1) }
+
+func (s *byteSet) all(yield func(byte) bool) {
+	for i, part := range s {
+		for ; part != 0; part &= part - 1 {
+			if !yield(byte(i*64 + bits.TrailingZeros64(part))) {
+				return
+			}
+		}
+	}
+}
+
 func (s *byteSet) size() (n int) {
 	for _, part := range s {
 		n += bits.OnesCount64(part)
