@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -16,15 +17,49 @@ type sortedSplits struct {
 	repeated []equalSplits
 }
 
+// census is what cutting needs to know of the entries beforehand, to allocate once.
+type census struct {
+	// byBits counts the entries by the bit length of their size.
+	byBits       [64]int
+	entries      int
+	severalSorts bool
+}
+
+func (c *census) add(f Files) {
+	c.entries++
+	c.byBits[bits.Len64(uint64(f.Size))]++
+	c.severalSorts = c.severalSorts || f.Directory != 0
+}
+
+// countable returns the length under which splits are cheaper to count in a table than to sort,
+// since millions of small files must share their lengths. It also returns how many entries are larger.
+func (c *census) countable() (under int64, larger int) {
+	width := bits.Len(uint(c.entries / 8))
+	if c.severalSorts || width == 0 {
+		return 0, c.entries
+	}
+	for _, n := range c.byBits[width+1:] {
+		larger += n
+	}
+	return 1 << width, larger
+}
+
 // cut fills p.sorted. Each entry of files leaves at most one length besides the full split size.
-func (p *Plan) cut(files iter.Seq[Files], entries int) error {
+func (p *Plan) cut(files iter.Seq[Files], known *census) error {
+	under, larger := known.countable()
 	var (
-		singles   = make([]int64, 0, entries)
+		counted   = make([]int64, under)
+		singles   = make([]int64, 0, larger)
 		repeated  []equalSplits
 		full      int64
 		directory int
 	)
 	finishSort := func() {
+		for length, count := range counted {
+			if count > 0 {
+				repeated = append(repeated, equalSplits{int64(length), count})
+			}
+		}
 		if full > 0 {
 			repeated = append(repeated, equalSplits{p.MaxSplitBytes, full})
 		}
@@ -52,9 +87,12 @@ func (p *Plan) cut(files iter.Seq[Files], entries int) error {
 				continue
 			}
 		}
-		if p.Splits += f.Count; f.Count == 1 {
+		switch p.Splits += f.Count; {
+		case rest < under:
+			counted[rest] += f.Count
+		case f.Count == 1:
 			singles = append(singles, rest)
-		} else {
+		default:
 			repeated = append(repeated, equalSplits{rest, f.Count})
 		}
 	}

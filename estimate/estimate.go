@@ -67,7 +67,7 @@ func Read(files iter.Seq[Files], s Settings) (*Plan, error) {
 		return nil, errors.New("maxPartitionBytes and the parallelism must be above 0, and no setting may be negative")
 	}
 	p := &Plan{openCost: s.OpenCostBytes}
-	entries, err := p.total(files)
+	known, err := p.total(files)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func Read(files iter.Seq[Files], s Settings) (*Plan, error) {
 	default:
 		p.MaxSplitBytes, p.DecidedBy = p.BytesPerCore, ByBytesPerCore
 	}
-	if err := p.cut(files, entries); err != nil {
+	if err := p.cut(files, known); err != nil {
 		return nil, err
 	}
 	// Only the second API has several sorts, and it knows no single-task execution.
@@ -96,23 +96,24 @@ func Read(files iter.Seq[Files], s Settings) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) total(files iter.Seq[Files]) (entries int, err error) {
+func (p *Plan) total(files iter.Seq[Files]) (*census, error) {
+	known := new(census)
 	for f := range files {
 		if f.Size < 0 || f.Count < 0 {
-			return 0, errors.New("a size or a count of files is negative")
+			return nil, errors.New("a size or a count of files is negative")
 		}
 		if f.Size == 0 || f.Count == 0 {
 			continue
 		}
 		if float64(p.PaddedBytes)+(float64(f.Size)+float64(p.openCost))*float64(f.Count) > maxPaddedBytes {
-			return 0, errTooLarge
+			return nil, errTooLarge
 		}
-		entries++
+		known.add(f)
 		p.Files += f.Count
 		p.Bytes += f.Size * f.Count
 		p.PaddedBytes += (f.Size + p.openCost) * f.Count
 	}
-	return entries, nil
+	return known, nil
 }
 
 func (p *Plan) packInto(bytes int64) {

@@ -62,12 +62,14 @@ func TestCountsPackLikeSingleFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
+		// Many entries in one sort are counted by length, and few are sorted.
+		fewest, lastDirectory := rapid.SampledFrom([]int{0, 0, 150}).Draw(t, "fewest"), rapid.IntRange(0, 2).Draw(t, "last")
 		files := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) estimate.Files {
 			return estimate.Files{
 				Size: rapid.Int64Range(0, 900).Draw(t, "size"), Count: rapid.Int64Range(0, 30).Draw(t, "count"),
-				Whole: rapid.Bool().Draw(t, "whole"), Directory: rapid.IntRange(0, 2).Draw(t, "directory"),
+				Whole: rapid.Bool().Draw(t, "whole"), Directory: rapid.IntRange(0, lastDirectory).Draw(t, "directory"),
 			}
-		}), 0, 12).Draw(t, "files")
+		}), fewest, fewest+12).Draw(t, "files")
 		slices.SortStableFunc(files, func(a, b estimate.Files) int { return a.Directory - b.Directory })
 		settings := estimate.Settings{
 			MaxPartitionBytes: rapid.Int64Range(20, 2000).Draw(t, "max"), OpenCostBytes: rapid.Int64Range(1, 200).Draw(t, "open"),
