@@ -12,19 +12,19 @@ func (m *model) chances(at place, key string, depth int) (chances [256]float64, 
 	}
 	chances = prior(at, own, m.alphabets[at.word])
 	if t := m.tallies[at]; t != nil {
-		m.weighPlace(&chances, t, n, Alpha, Beta)
+		m.weighPlace(&chances, t, n, atPlace)
 		proven = t.branches > 0
 	}
 	if at.offset > 0 {
 		at.after = key[depth-1]
 		if t := m.tallies[at]; t != nil {
-			m.weighPlace(&chances, t, n, Alpha2, Beta2)
+			m.weighPlace(&chances, t, n, afterByte)
 		}
 	}
 	weighNode(&chances, n)
 	chances[own] = 0
 	if own < 0xFF && classOf[own+1] == digit {
-		chances[own+1] = max(chances[own+1], PFloor)
+		chances[own+1] = max(chances[own+1], chanceNextDigit)
 	}
 	return chances, proven || n.found != byteSet{}
 }
@@ -32,22 +32,22 @@ func (m *model) chances(at place, key string, depth int) (chances [256]float64, 
 // prior is the chance of each sibling before any has been seen at a place. Digits count, hashes vary,
 // and names stay as they are, though another name may follow.
 func prior(at place, own byte, alphabet byteSet) (chances [256]float64) {
-	rare := PRare
+	rare := chanceRare
 	if at.offset == 0 {
-		rare = PRare0
+		rare = chanceRareInitial
 	}
 	byClass := [classes]float64{punctuation: rare / 10, digit: rare, lowerHex: rare, lower: rare, upperHex: rare / 4, upper: rare / 4, lead: rare / 10}
 	switch class := classOf[own]; {
 	case class == continuation:
-		byClass = [classes]float64{continuation: PCont}
+		byClass = [classes]float64{continuation: chanceContinuation}
 	case at.style == hexadecimal:
-		byClass[digit], byClass[lowerHex] = PHex, PHex
+		byClass[digit], byClass[lowerHex] = chanceDigit, chanceDigit
 	case class == digit:
-		byClass[digit] = PDigit
+		byClass[digit] = chanceDigit
 	}
-	inAlphabet := PLetters
+	inAlphabet := chanceLetter
 	if at.style == name {
-		inAlphabet = PName
+		inAlphabet = chanceNameLetter
 	}
 	known := alphabet.size() >= 4 && (alphabet.has(own) || alphabet.has(own+1))
 	for c, class := range classOf {
@@ -59,7 +59,7 @@ func prior(at place, own byte, alphabet byteSet) (chances [256]float64) {
 }
 
 // weighPlace moves the chances towards what the other nodes at a place have shown.
-func (m *model) weighPlace(chances *[256]float64, t *tally, own *node, alpha, beta float64) {
+func (m *model) weighPlace(chances *[256]float64, t *tally, own *node, e evidence) {
 	var passed, found [256]float64
 	var classPassed, classFound [classes]float64
 	var times int32
@@ -73,9 +73,9 @@ func (m *model) weighPlace(chances *[256]float64, t *tally, own *node, alpha, be
 	for c, chance := range chances {
 		if chance > 0 {
 			if class := classOf[c]; class != lead && class != punctuation {
-				chance = (classFound[class] + beta*chance) / (classPassed[class] + beta)
+				chance = (classFound[class] + e.classWeight*chance) / (classPassed[class] + e.classWeight)
 			}
-			chances[c] = (found[c] + alpha*chance) / (passed[c] + alpha)
+			chances[c] = (found[c] + e.byteWeight*chance) / (passed[c] + e.byteWeight)
 		}
 	}
 }
@@ -85,9 +85,11 @@ func (m *model) weighPlace(chances *[256]float64, t *tally, own *node, alpha, be
 func weighNode(chances *[256]float64, n *node) {
 	var found, passed, odds [classes]float64
 	for class := range odds {
-		odds[class] = Odds
+		odds[class] = ownWayOdds
 	}
-	ownWay := func(class class) float64 { return (found[class] + OwnA) / (passed[class] + OwnA + OwnB) }
+	ownWay := func(class class) float64 {
+		return (found[class] + ownWayFound) / (passed[class] + ownWayFound + ownWayMissed)
+	}
 	for c := range n.passed.all {
 		class, chance := classOf[c], min(0.99, max(0.001, chances[c]))
 		if n.found.has(c) {

@@ -1,16 +1,61 @@
 package keyspace
 
-// The splitter's constants.
+// These were fitted to the layouts of package keylayouts; TestLayouts in package listing shows the
+// effect of a change. They move speed and cost, never the result.
+
+// The chance that a sibling exists, before any has been seen at its place.
+const (
+	chanceRare         = 0.005
+	chanceRareInitial  = 0.03 // the first byte of a word varies more often
+	chanceDigit        = 0.7  // also a hexadecimal one
+	chanceLetter       = 0.7  // of a word whose alphabet is known
+	chanceNameLetter   = 0.2
+	chanceContinuation = 0.1 // of a UTF-8 sequence
+	// chanceNextDigit is a floor whatever was seen: a counter can always carry.
+	chanceNextDigit = 0.12
+)
+
+// evidence says how many observations a general belief is worth against a more particular one.
+type evidence struct{ byteWeight, classWeight float64 }
+
 var (
-	Near, Trust, UseEnd, PLetters                 = 1.0, 0.6, 4.0, 0.7
-	Alpha, Beta                                   = 1.0, 4.0
-	PRare, PRare0, PDigit, PHex, PCont, PName     = 0.005, 0.03, 0.7, 0.7, 0.1, 0.2
-	Deep, Large                                   = 0.06, 0.012
-	Unproven, Cap0, Cap1                          = 4.0, 50.0, 1.0
-	T0, T1, TPow, Fair                            = 0.8, 0.08, 0.5, 0.7
-	Boost, BPow, K, Small, Round                  = 0.25, 0.5, 2.0, 0.15, 0.3
-	Odds, OwnA, OwnB, SizeK, Busy                 = 0.05, 0.7, 1.0, 3.0, 1.0
-	PFloor, U0, U1, Keep, Inherit                 = 0.12, 4.0, 20.0, 0.4, 0.2
-	W0, W1, WPow                                  = 60.0, 0.3, 1.0
-	Alpha2, Beta2, WK, KName, KUnproven, NameSize = 2.0, 30.0, 2.0, 1.1, 2.0, 0.8
+	atPlace   = evidence{byteWeight: 1, classWeight: 4}
+	afterByte = evidence{byteWeight: 2, classWeight: 30}
+)
+
+// The odds that a node is unlike its cousins, and the siblings it is then taken to have found and missed.
+const ownWayOdds, ownWayFound, ownWayMissed = 0.05, 0.7, 1.0
+
+// Forecasting.
+const (
+	// The share of a page that a node must hold to be cut within, and to be learned from.
+	cutWithinShare, learnShare = 0.06, 0.012
+	// trustDecay discounts each further level at which keys were never seen to differ.
+	trustDecay = 0.6
+	// A sibling less likely than this adds less than its chance to the size of its parent.
+	solidChance = 1.0 / 3
+	// The most pages expected of one cell: unproven, and proven on top of the pages listed so far.
+	unprovenPages, provenPages = 4.0, 50.0
+)
+
+// Cutting.
+const (
+	// A part should hold leastPages, and more as the listing turns out long.
+	leastPages, pagesPerRootListed = 0.8, 0.08
+	// fairShare is how much of the expected work for each lister a part should hold.
+	fairShare = 0.7
+	// roundUp lets a range be cut into n parts that fall a little short of their share.
+	roundUp = 0.3
+	// The wasted requests above which parts grow: a start, and a share of the pages listed.
+	wasteAtStart, wastePerPage = 60.0, 0.3
+	// The most shares that one cell weighs, and how much of its forecast size a named cell gets.
+	mostShares, mostNamedShares, namedSize = 2.0, 1.1, 0.8
+	// While fewer ranges than this are open, guesses at names count for more, up to nameBoldness times.
+	fewRanges, nameBoldness = 16.0, 5.0
+	// A range that outlives its forecast is taken to be this much larger with every page.
+	growthPerPage = 1.25
+	// How much of that age a range keeps when it is cut, and how much its parts start with.
+	ageKept, ageInherited = 0.4, 0.2
+	// A range expected to hold fewer pages than this asks for a short page, which comes back sooner.
+	nearlyEmptyPages = 0.15
 )

@@ -46,7 +46,7 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 		whole := len(l.keys) < len(page)
 		sibling, own := m.siblingSize(l.keys, depth, size, whole)
 		if depth == f.depth-1 {
-			f.near = max(0, sibling-own) * Near
+			f.near = max(0, sibling-own)
 			ahead = f.near
 		}
 		at := l.at.in(last, depth)
@@ -61,14 +61,14 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 			if !proven {
 				chance *= trust
 			}
-			all += chance * min(1, chance*SizeK)
+			all += chance * min(1, chance/solidChance)
 			if rank > m.rank[last[depth]] && rank < end && chance > 1e-4 {
-				younger += chance * min(1, chance*SizeK)
+				younger += chance * min(1, chance/solidChance)
 				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven, at.style == name})
 			}
 		}
 		if !proven && all > trust {
-			trust *= Trust
+			trust *= trustDecay
 		}
 		ahead += younger * sibling
 		if size = sibling * (1 + all); whole {

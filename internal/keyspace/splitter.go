@@ -6,7 +6,6 @@
 package keyspace
 
 import (
-	"math"
 	"strings"
 	"sync"
 
@@ -79,93 +78,27 @@ func (s *Splitter) Advance(r *Range, page []storage.Object, width int) []*Range 
 	if len(page) < s.pageSize/4 {
 		return nil // too few keys to tell how densely they lie
 	}
-	f := s.model.forecast(page, r.Through, s.prefixBytes, max(2, int(float64(s.pageSize)*Deep)))
+	f := s.model.forecast(page, r.Through, s.prefixBytes, max(2, int(float64(s.pageSize)*cutWithinShare)))
 	r.depth = f.depth
 	r.uncut++
-	return s.cut(r, f, width)
+	parts := s.cut(r, f, width)
+	if r.expected < nearlyEmptyPages {
+		r.Limit = s.pageSize / 4
+	}
+	return parts
 }
 
 func (s *Splitter) learn(r *Range, keys []storage.Object, through string) {
 	s.listed += len(keys)
 	s.requests++
 	s.pageSize = max(s.pageSize, len(keys))
-	known := stretch{after: r.After[:r.depth], cut: r.After != r.before, before: r.before, through: through, large: max(2, int(float64(s.pageSize)*Large))}
+	known := stretch{after: r.After[:r.depth], cut: r.After != r.before, before: r.before, through: through, large: max(2, int(float64(s.pageSize)*learnShare))}
 	s.model.learn(known, keys, s.prefixBytes)
 }
 
 func (s *Splitter) expect(r *Range, pages float64) {
 	s.expected += pages - r.expected
 	r.expected = pages
-}
-
-// cut divides a range into parts of about equal weight.
-func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
-	page := float64(s.pageSize)
-	done := float64(s.listed) / page
-	likely := func(c cell) float64 {
-		if !c.proven || c.named {
-			return c.chance * min(c.keys/page, Unproven)
-		}
-		return c.chance * c.chance * min(c.keys/page, Cap0+done*Cap1)
-	}
-	expected := f.near / page
-	for _, c := range f.cells {
-		expected += likely(c)
-	}
-	s.expect(r, expected)
-
-	share := max(T0+T1*math.Pow(done, TPow), Fair*s.expected/float64(width)*math.Pow(float64(s.open)/float64(width), Busy))
-	under := min(1, (float64(s.open)+U0)/U1)
-	over := max(1, (float64(s.requests)-done)/(W0+W1*done))
-	share *= math.Pow(over, WPow)
-	k := math.Pow(over, -WK)
-	boost := math.Pow(1+Boost, min(r.uncut-1, 30))
-	chanceBoost := math.Pow(boost, BPow)
-	weigh := func(c cell) float64 {
-		most, keys, chance := K, c.keys, c.chance
-		if c.named {
-			chance /= under
-			most, keys = KName, keys*NameSize
-		} else if !c.proven {
-			most = KUnproven
-		}
-		return min(share, min(1, chance*chanceBoost)*min(boost*keys/page, max(1, most*k)*share))
-	}
-	total := f.near / page
-	for _, c := range f.cells {
-		total += weigh(c)
-	}
-	defer func() {
-		if r.expected < Small {
-			r.Limit = s.pageSize / 4
-		}
-	}()
-	n := min(int(total/share+Round), width-s.open+1)
-	if n < 2 {
-		return nil
-	}
-	step, sum, current, end := total/float64(n), f.near/page, r, r.Through
-	next, pages := step, sum
-	for _, c := range f.cells {
-		weight := weigh(c)
-		if sum+weight/2 >= next && len(parts) < n-1 {
-			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
-				s.expect(current, pages)
-				current.Through = p
-				current, pages = &Range{After: p, Through: end, before: r.before, depth: c.depth + 1, uncut: r.uncut * Inherit}, 0
-				parts = append(parts, current)
-				next += step
-			}
-		}
-		sum += weight
-		pages += likely(c)
-	}
-	s.expect(current, pages)
-	if len(parts) > 0 {
-		r.uncut *= Keep
-	}
-	s.open += len(parts)
-	return parts
 }
 
 // Skip moves the start of a range without learning from what it passes.

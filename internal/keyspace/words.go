@@ -100,7 +100,7 @@ func (p place) in(key string, depth int) place {
 	for end < len(key) && classOf[key[end]] > punctuation {
 		end++
 	}
-	if p.style = styleOf(key[depth-p.offset : end]); p.style == name && end < len(key) && UseEnd > 0.01 {
+	if p.style = styleOf(key[depth-p.offset : end]); p.style == name && end < len(key) {
 		p.end = key[end]
 	}
 	return p

@@ -1,0 +1,90 @@
+package keyspace
+
+import "math"
+
+// cut divides a range into parts of about equal weight.
+func (s *Splitter) cut(r *Range, f forecast, width int) (parts []*Range) {
+	near := f.near / float64(s.pageSize)
+	expected := near
+	for _, c := range f.cells {
+		expected += s.likelyPages(c)
+	}
+	s.expect(r, expected)
+
+	scale := s.scaleFor(r, width)
+	total := near
+	for _, c := range f.cells {
+		total += scale.weigh(c)
+	}
+	n := min(int(total/scale.share+roundUp), width-s.open+1)
+	if n < 2 {
+		return nil
+	}
+	step, current, end := total/float64(n), r, r.Through
+	sum, pages, next := near, near, step
+	for _, c := range f.cells {
+		weight := scale.weigh(c)
+		if sum+weight/2 >= next && len(parts) < n-1 {
+			if p, ok := point(r.After[:c.depth], c.c); ok && inside(s.order, p, current.After, end) {
+				s.expect(current, pages)
+				current.Through = p
+				current, pages = &Range{After: p, Through: end, before: r.before, depth: c.depth + 1, uncut: r.uncut * ageInherited}, 0
+				parts = append(parts, current)
+				next += step
+			}
+		}
+		sum += weight
+		pages += s.likelyPages(c)
+	}
+	s.expect(current, pages)
+	if len(parts) > 0 {
+		r.uncut *= ageKept
+	}
+	s.open += len(parts)
+	return parts
+}
+
+func (s *Splitter) pagesListed() float64 { return float64(s.listed) / float64(s.pageSize) }
+
+// likelyPages is a cautious guess at a cell's size, so that one wild forecast does not make all parts large.
+func (s *Splitter) likelyPages(c cell) float64 {
+	pages := c.keys / float64(s.pageSize)
+	if !c.proven || c.named {
+		return c.chance * min(pages, unprovenPages)
+	}
+	return c.chance * c.chance * min(pages, provenPages+s.pagesListed())
+}
+
+// scale weighs the cells of one range, in pages.
+type scale struct {
+	// share is what one part should hold.
+	share    float64
+	pageSize float64
+	// These raise the hope for a range that has outlived its forecast, and for names while listers idle.
+	growth, boldness float64
+	// thrift falls below 1 once too many requests have been wasted.
+	thrift float64
+}
+
+func (s *Splitter) scaleFor(r *Range, width int) scale {
+	done, open := s.pagesListed(), float64(s.open)
+	share := max(leastPages+pagesPerRootListed*math.Sqrt(done), fairShare*s.expected/float64(width)*open/float64(width))
+	overspent := max(1, (float64(s.requests)-done)/(wasteAtStart+wastePerPage*done))
+	return scale{
+		share:    share * overspent,
+		pageSize: float64(s.pageSize),
+		growth:   math.Pow(growthPerPage, min(r.uncut-1, 30)),
+		boldness: max(1, nameBoldness/(1+open*(nameBoldness-1)/fewRanges)),
+		thrift:   1 / (overspent * overspent),
+	}
+}
+
+// weigh never gives a cell more than one share, since it is not cut within.
+func (s scale) weigh(c cell) float64 {
+	most, keys, chance := mostShares, c.keys, c.chance
+	if c.named {
+		most, keys, chance = mostNamedShares, keys*namedSize, chance*s.boldness
+	}
+	pages := min(s.growth*keys/s.pageSize, max(1, most*s.thrift)*s.share)
+	return min(s.share, min(1, chance*math.Sqrt(s.growth))*pages)
+}
