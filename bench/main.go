@@ -2,6 +2,8 @@
 
 // Command bench times scan beside other listers, against a loopback server that answers as slowly
 // as a cloud, and prints a Markdown table. bench/install-peers installs the other listers.
+//
+// "bench scale" plans and audits ten million keys instead, and "bench inventory" an inventory report.
 package main
 
 import (
@@ -40,6 +42,7 @@ func main() {
 	log.SetFlags(0)
 	only := flag.String("only", "", "run the rows whose \"STORE LAYOUT LISTER\" matches this `regexp`")
 	limit := flag.Duration("limit", 20*time.Second, "stop a lister after this long")
+	rows := flag.Int("rows", 100_000_000, "the size of the inventory")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
@@ -49,8 +52,12 @@ func main() {
 		err = serve(flag.Arg(1), flag.Arg(2))
 	case "dataflux":
 		err = listWithDataflux(ctx, flag.Arg(1))
+	case "scale":
+		err = inSession(ctx, *only, *limit, session.scale)
+	case "inventory":
+		err = inSession(ctx, *only, *limit, func(s session, ctx context.Context) error { return s.inventory(ctx, *rows) })
 	default:
-		err = compare(ctx, *only, *limit)
+		err = inSession(ctx, *only, *limit, session.compare)
 	}
 	if stop(); err != nil {
 		log.Fatal("bench: ", err)
@@ -59,13 +66,13 @@ func main() {
 
 // session is one run of the benchmark.
 type session struct {
-	self, scratch string
-	only          *regexp.Regexp
-	limit         time.Duration
-	listers       []lister
+	self, scan, scratch string
+	only                *regexp.Regexp
+	limit               time.Duration
+	listers             []lister
 }
 
-func compare(ctx context.Context, only string, limit time.Duration) (err error) {
+func inSession(ctx context.Context, only string, limit time.Duration, do func(session, context.Context) error) (err error) {
 	s := session{limit: limit}
 	if s.only, err = regexp.Compile(only); err != nil {
 		return err
@@ -77,11 +84,15 @@ func compare(ctx context.Context, only string, limit time.Duration) (err error) 
 		return err
 	}
 	defer os.RemoveAll(s.scratch)
-	scan := filepath.Join(s.scratch, "scan")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", scan, "github.com/lakescan/lakescan/cmd/scan").CombinedOutput(); err != nil {
+	s.scan = filepath.Join(s.scratch, "scan")
+	if out, err := exec.CommandContext(ctx, "go", "build", "-o", s.scan, "github.com/lakescan/lakescan/cmd/scan").CombinedOutput(); err != nil {
 		return fmt.Errorf("build scan: %w\n%s", err, out)
 	}
-	s.listers = installed(listers(scan, s.self))
+	return do(s, ctx)
+}
+
+func (s session) compare(ctx context.Context) error {
+	s.listers = installed(listers(s.scan, s.self))
 	fmt.Println("| Keys | Store | Lister | Seconds | Over serial | Requests over fewest | CPU-s per million | Peak MiB |")
 	fmt.Println("| --- | --- | --- | ---: | ---: | ---: | ---: | ---: |")
 	for _, l := range lakes {
@@ -129,8 +140,12 @@ func (s session) measure(ctx context.Context, p lister, srv *server) (string, er
 	if r.stopped {
 		return fmt.Sprintf("over %.0f | | | |", s.limit.Seconds()), nil
 	}
-	pages := (srv.Keys + p.cloud.pageSize - 1) / p.cloud.pageSize
-	floor := time.Duration(pages)*emptyPageLatency + time.Duration(srv.Keys)*keyLatency
+	return r.figures(srv.Keys, p.cloud), nil
+}
+
+func (r run) figures(keys int, c cloud) string {
+	pages := (keys + c.pageSize - 1) / c.pageSize
+	floor := time.Duration(pages)*emptyPageLatency + time.Duration(keys)*keyLatency
 	return fmt.Sprintf("%.2f | %.1fx | %.2fx | %.1f | %d", r.elapsed.Seconds(), floor.Seconds()/r.elapsed.Seconds(),
-		float64(r.requests)/float64(pages), r.cpu.Seconds()*1e6/float64(srv.Keys), r.peakBytes>>20), nil
+		float64(r.requests)/float64(pages), r.cpu.Seconds()*1e6/float64(keys), r.peakBytes>>20)
 }

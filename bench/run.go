@@ -6,13 +6,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"runtime"
 	"syscall"
 	"time"
 )
 
-// run is one timed listing.
+// run is one timed command.
 type run struct {
 	elapsed, cpu time.Duration
 	peakBytes    int64
@@ -22,39 +23,51 @@ type run struct {
 
 // run times a lister, and checks that it printed a line for every key.
 func (s session) run(ctx context.Context, p lister, srv *server) (run, error) {
+	timed, cancel := context.WithTimeout(ctx, s.limit)
+	defer cancel()
+	var lines lineCounter
+	r, err := s.timeAgainst(timed, srv, p.command(srv.URLs[p.cloud.name]), &lines)
+	switch {
+	case timed.Err() != nil:
+		return run{elapsed: s.limit, stopped: true}, ctx.Err()
+	case err == nil && int(lines) != srv.Keys+p.extraLines:
+		return r, fmt.Errorf("printed %d lines for %d keys", lines, srv.Keys)
+	}
+	return r, err
+}
+
+// timeAgainst times a command and counts its requests.
+func (s session) timeAgainst(ctx context.Context, srv *server, words []string, stdout io.Writer) (run, error) {
 	before, err := srv.requests()
 	if err != nil {
 		return run{}, err
 	}
-	timed, cancel := context.WithTimeout(ctx, s.limit)
-	defer cancel()
-	words := p.command(srv.URLs[p.cloud.name])
-	cmd := exec.CommandContext(timed, words[0], words[1:]...)
-	var lines lineCounter
+	r, err := s.time(ctx, words, stdout)
+	if err != nil {
+		return r, err
+	}
+	after, err := srv.requests()
+	r.requests = after - before
+	return r, err
+}
+
+func (s session) time(ctx context.Context, words []string, stdout io.Writer) (run, error) {
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &lines, &stderr
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	// Made-up keys and an empty home keep every SDK away from real credentials and metadata addresses.
 	cmd.Env = []string{
 		"HOME=" + s.scratch, "AWS_ACCESS_KEY_ID=bench", "AWS_SECRET_ACCESS_KEY=bench", "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
 	}
 	began := time.Now()
-	err = cmd.Run()
-	r := run{elapsed: time.Since(began), stopped: timed.Err() != nil}
-	switch {
-	case r.stopped:
-		return r, ctx.Err()
-	case err != nil:
-		return r, fmt.Errorf("%w: %s", err, &stderr)
-	case int(lines) != srv.Keys+p.extraLines:
-		return r, fmt.Errorf("printed %d lines for %d keys", lines, srv.Keys)
+	if err := cmd.Run(); err != nil {
+		return run{}, fmt.Errorf("%w: %s", err, &stderr)
 	}
-	r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	r := run{elapsed: time.Since(began), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	if r.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss); runtime.GOOS != "darwin" { //nolint:unconvert // 32 bits on some systems
 		r.peakBytes <<= 10
 	}
-	after, err := srv.requests()
-	r.requests = after - before
-	return r, err
+	return r, nil
 }
 
 type lineCounter int

@@ -88,6 +88,10 @@ var trees = map[string]layout{
 	"hive-days": func(_ *rand.Rand, i, _ int) string {
 		return at(i/700*86400).Format("year=2006/month=1/day=2/") + sparkPart(i%700, i/700)
 	},
+	"hive-tables": func(_ *rand.Rand, i, _ int) string {
+		table, file := i%200, i/200
+		return word(table%7) + ".db/" + word(100+table) + at(file/100*86400).Format("/dt=2006-01-02/") + sparkPart(file%100, file/100)
+	},
 	"hive-ids": func(_ *rand.Rand, i, _ int) string {
 		return fmt.Sprintf("customer_id=%d/", 5000+i*13) + sparkPart(0, 0)
 	},

@@ -74,6 +74,7 @@ func (s *Splitter) Advance(r *Range, page []storage.Object, width int) []*Range 
 	defer s.mu.Unlock()
 	last := strings.Clone(page[len(page)-1].Key)
 	s.learn(r, page, last)
+	r.depth = min(r.depth, shared(r.After, last))
 	r.After, r.before, r.Limit = last, last, 0
 	if len(page) < s.pageSize/4 {
 		return nil // too few keys to tell how densely they lie

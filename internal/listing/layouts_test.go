@@ -23,7 +23,8 @@ func TestLayouts(t *testing.T) {
 			speedup := float64(time.Duration(pages)*100*time.Millisecond) / float64(got.elapsed)
 			requests := float64(len(b.requests)) / float64(pages)
 			t.Logf("%-14s %5.1fx serial, %.2fx requests", name, speedup, requests)
-			if requests > 3 {
+			// Finding the way into an odd layout has a price, but one that does not grow with the listing.
+			if len(b.requests) > 2*pages+250 {
 				t.Errorf("%d requests for %d pages", len(b.requests), pages)
 			}
 		})
