@@ -49,8 +49,8 @@ def _scan(context: Context, case: Case, *arguments: object) -> dict[str, Any]:
     policy = context.scratch / "policy.yaml"
     policy.write_text(f"thresholds:\n  target_file_size: {case.target_bytes}\n  quiet_period: 0s\n")
     settings = ("--config", policy, "--cores", _CORES, "--spark-version", context.version)
-    table: dict[str, Any]
-    [table] = context.scan.json(*arguments, *settings)["tables"]
+    tables: list[dict[str, Any]] = context.scan.json(*arguments, *settings)["tables"]
+    [table] = tables
     return table
 
 

@@ -23,7 +23,7 @@ type tableRows struct {
 
 func (r *tableRows) add(cells []string) error {
 	filled := len(trimEmpty(cells))
-	if filled == 0 {
+	if filled == 0 || filled == 1 && cells[0] == "```" {
 		return nil
 	}
 	if filled > r.width {

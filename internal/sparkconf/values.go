@@ -17,7 +17,7 @@ func (v Version) parseBytes(text string) (int64, error) {
 		return 0, fmt.Errorf("%q is not a size in Spark's spelling; write a whole number from 0 with no space, such as 134217728, 128m or 1g", text)
 	}
 	if strings.Contains(parts[2], "i") && v < V42 {
-		return 0, fmt.Errorf("Spark knows the unit of %q only from %s; write %s%c", text, V42, parts[1], parts[2][0])
+		return 0, fmt.Errorf("the unit of %q is known only from Spark %s; write %s%c", text, V42, parts[1], parts[2][0])
 	}
 	shift := 0
 	if parts[2] != "" {

@@ -96,9 +96,10 @@ func parseCall(name, args string) (op Op, problem string) {
 func balanced(args string) bool {
 	depth := 0
 	for _, c := range args {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return false
 			}
