@@ -33,6 +33,7 @@ func TestSpellingsGiveTheSameObjects(t *testing.T) {
 		"spreadsheet":      "sep=;\nFiles of \"t;;\n;;\nFile Path ; Size (bytes);\nt/a b.orc; 7\u00a0777;\n;;\n  \nt/c.orc;12,0;\nTotal;7789;\n",
 		"exponents":        "path,size\nt/a b.orc,7.777E+03\nt/c.orc,12 B\n",
 		"no header":        "t/a b.orc,7777\nt/c.orc,12\n",
+		"from a chat":      "```csv\n" + cleanCSV + "```\n",
 		"other schemes":    "uri,length\ns3a://lake/t/a b.orc,7777\ngs://lake/t/x,1\ns3://other/t/x,1\ns3n://lake/t/c.orc,12\n",
 		"bucket in path":   "name,size\nlake/t/a b.orc,7777\nlake/t/c.orc,12\n",
 		"path before name": "name,path,size\na b.orc,t/a b.orc,7777\nc.orc,t/c.orc,12\n",
