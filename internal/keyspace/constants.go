@@ -10,7 +10,7 @@ const (
 	chanceDigit        = 0.7  // also a hexadecimal one
 	chanceLetter       = 0.7  // of a word whose alphabet is known
 	chanceNameLetter   = 0.2
-	chanceContinuation = 0.1 // of a UTF-8 sequence
+	chanceContinuation = 0.03 // of a UTF-8 sequence
 	// chanceNextDigit is a floor whatever was seen: a counter can always carry.
 	chanceNextDigit = 0.12
 )
@@ -24,28 +24,28 @@ var (
 )
 
 // The odds that a node is unlike its cousins, and the siblings it is then taken to have found and missed.
-const ownWayOdds, ownWayFound, ownWayMissed = 0.05, 0.7, 1.0
+const ownWayOdds, ownWayFound, ownWayMissed = 0.035, 0.7, 1.0
 
 // Forecasting.
 const (
 	// The share of a page that a node must hold to be cut within, and to be learned from.
-	cutWithinShare, learnShare = 0.06, 0.012
+	cutWithinShare, learnShare = 0.055, 0.014
 	// trustDecay discounts each further level at which keys were never seen to differ.
 	trustDecay = 0.6
 	// A sibling less likely than this adds less than its chance to the size of its parent.
-	solidChance = 1.0 / 3
+	solidChance = 0.36
 	// The most pages expected of one cell: unproven, and proven on top of the pages listed so far.
-	unprovenPages, provenPages = 4.0, 50.0
+	unprovenPages, provenPages = 10.0, 50.0
 )
 
 // Cutting.
 const (
 	// A part should hold leastPages, and more as the listing turns out long.
 	leastPages, pagesPerRootListed = 0.8, 0.08
-	// fairShare is how much of the expected work for each lister a part should hold.
-	fairShare = 0.7
+	// A part should also hold this many times a lister's share of the expected work, which is a low guess.
+	fairShare = 2.0
 	// roundUp lets a range be cut into n parts that fall a little short of their share.
-	roundUp = 0.3
+	roundUp = 0.285
 	// The wasted requests above which parts grow: a start, and a share of the pages listed.
 	wasteAtStart, wastePerPage = 60.0, 0.3
 	// The most shares that one cell weighs, and how much of its forecast size a named cell gets.
@@ -53,9 +53,9 @@ const (
 	// While fewer ranges than this are open, guesses at names count for more, up to nameBoldness times.
 	fewRanges, nameBoldness = 16.0, 5.0
 	// A range that outlives its forecast is taken to be this much larger with every page.
-	growthPerPage = 1.25
+	growthPerPage = 1.1
 	// How much of that age a range keeps when it is cut, and how much its parts start with.
-	ageKept, ageInherited = 0.4, 0.2
+	ageKept, ageInherited = 0.2, 0.2
 	// A range expected to hold fewer pages than this asks for a short page, which comes back sooner.
-	nearlyEmptyPages = 0.15
+	nearlyEmptyPages = 0.09
 )
