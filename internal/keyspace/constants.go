@@ -52,6 +52,8 @@ const (
 	mostShares, mostNamedShares, namedSize = 2.0, 1.1, 0.8
 	// While fewer ranges than this are open, guesses at names count for more, up to nameBoldness times.
 	fewRanges, nameBoldness = 16.0, 5.0
+	// How much more a counter's next pages weigh at the very start.
+	earlyHaste = 1.0
 	// A range that outlives its forecast is taken to be this much larger with every page.
 	growthPerPage = 1.1
 	// How much of that age a range keeps when it is cut, and how much its parts start with.

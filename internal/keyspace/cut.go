@@ -62,6 +62,8 @@ type scale struct {
 	pageSize float64
 	// These raise the hope for a range that has outlived its forecast, and for names while listers idle.
 	growth, boldness float64
+	// haste gives each page of a counter its own part early on, when one more round is much of the whole time.
+	haste float64
 	// thrift falls below 1 once too many requests have been wasted.
 	thrift float64
 }
@@ -75,6 +77,7 @@ func (s *Splitter) scaleFor(r *Range, width int) scale {
 		pageSize: float64(s.pageSize),
 		growth:   math.Pow(growthPerPage, min(r.uncut-1, 30)),
 		boldness: max(1, nameBoldness/(1+open*(nameBoldness-1)/fewRanges)),
+		haste:    1 + earlyHaste*max(0, 1-float64(s.requests)/wasteAtStart),
 		thrift:   1 / (overspent * overspent),
 	}
 }
@@ -86,5 +89,8 @@ func (s scale) weigh(c cell) float64 {
 		most, keys, chance = mostNamedShares, keys*namedSize, chance*s.boldness
 	}
 	pages := min(s.growth*keys/s.pageSize, max(1, most*s.thrift)*s.share)
+	if c.counts && c.keys > s.pageSize/2 && c.keys < s.pageSize*2 {
+		pages *= s.haste
+	}
 	return min(s.share, min(1, chance*math.Sqrt(s.growth))*pages)
 }

@@ -11,7 +11,8 @@ type cell struct {
 	chance float64 // that it holds any key
 	keys   float64 // how many it holds if it does
 	proven bool    // whether keys have been seen to differ at its place
-	named  bool
+	// named and counts say that its word is a name, or a number.
+	named, counts bool
 }
 
 // forecast is a guess at the rest of a range, nearest cell first.
@@ -64,7 +65,7 @@ func (m *model) forecast(page []storage.Object, through string, prefixBytes, lar
 			all += chance * min(1, chance/solidChance)
 			if rank > m.rank[last[depth]] && rank < end && chance > 1e-4 {
 				younger += chance * min(1, chance/solidChance)
-				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven, at.style == name})
+				f.cells = append(f.cells, cell{depth, c, chance, sibling, proven, at.style == name, at.style == number && classOf[c] == digit})
 			}
 		}
 		if !proven && all > trust {
