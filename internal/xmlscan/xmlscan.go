@@ -88,6 +88,27 @@ func (s *Scanner) Text() []byte {
 	return nil
 }
 
+// Plain passes the next child and returns its text, if the document goes on with exactly open, text
+// with no markup or entity, and end. It is a short cut for Next and Text, where a spelling is usual.
+// Neither open nor end is checked, so they must be a matching pair.
+func (s *Scanner) Plain(open, end string) ([]byte, bool) {
+	rest := s.document[s.at:]
+	if s.selfClosed || len(rest) < len(open) || string(rest[:len(open)]) != open {
+		return nil, false
+	}
+	rest = rest[len(open):]
+	stop, forbidden := byte('<'), byte('&')
+	if end[0] == '&' {
+		stop, forbidden = forbidden, stop
+	}
+	n := bytes.IndexByte(rest, stop)
+	if n < 0 || len(rest)-n < len(end) || string(rest[n:n+len(end)]) != end || bytes.IndexByte(rest[:n], forbidden) >= 0 {
+		return nil, false
+	}
+	s.at += len(open) + n + len(end)
+	return rest[:n], true
+}
+
 // Skip leaves the current element, whatever it holds.
 func (s *Scanner) Skip() {
 	for depth := s.depth; s.err == nil && s.depth >= depth; {

@@ -78,3 +78,20 @@ func FuzzAgainstEncodingXML(f *testing.F) {
 		}
 	})
 }
+
+func TestPlainTakesOnlyTheExactSpelling(t *testing.T) {
+	for child, want := range map[string]string{
+		"<k>a b</k>": "a b", "<k>&quot;a&quot;</k>": "a",
+		"<k>a&amp;b</k>": "", "<k><![CDATA[a]]></k>": "", "<k >a</k>": "", "<k>a</j>": "", "<k>a": "", "<k>&quot;a</k><k>&quot;</k>": "",
+	} {
+		s := New([]byte("<r>" + child + "</r>"))
+		s.Next()
+		text, ok := s.Plain("<k>", "</k>")
+		if !ok {
+			text, ok = s.Plain("<k>&quot;", "&quot;</k>")
+		}
+		if string(text) != want || ok != (want != "") || s.Next() == ok {
+			t.Errorf("%s: got %q, %t", child, text, ok)
+		}
+	}
+}

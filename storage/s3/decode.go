@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"bytes"
 	"errors"
 	"strconv"
 
@@ -58,6 +59,22 @@ func decodePage(body []byte, page *rest.Page) error {
 
 func decodeObject(s *xmlscan.Scanner, page *rest.Page) rest.Entry {
 	entry := rest.Entry{Object: storage.Object{Size: -1}}
+	// AWS's own order and spelling take half the time this way. The loop reads all that is left.
+	if text, ok := s.Plain("<Key>", "</Key>"); ok {
+		entry.Key = page.Keep(text)
+	}
+	if text, ok := s.Plain("<LastModified>", "</LastModified>"); ok {
+		_ = entry.Object.Modified.UnmarshalText(text)
+	}
+	if text, ok := s.Plain("<ETag>&quot;", "&quot;</ETag>"); ok {
+		entry.Version = page.Keep(bytes.Trim(text, `"`))
+	}
+	if text, ok := s.Plain("<Size>", "</Size>"); ok {
+		entry.Object.Size = rest.Size(text)
+	}
+	if text, ok := s.Plain("<StorageClass>", "</StorageClass>"); ok {
+		entry.Object.Archived = isArchive(string(text))
+	}
 	for s.Next() {
 		switch string(s.Name()) {
 		case "Key":
