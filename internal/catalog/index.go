@@ -6,13 +6,17 @@ import (
 )
 
 // dirIndex finds directories by key. A table can have a directory for each of a million files, so
-// the map holds no pointers for the collector to follow, and directories are allocated in blocks.
+// they are allocated in blocks, and found with one cache miss where a map would take several.
 type dirIndex struct {
-	seed   maphash.Seed
-	byHash map[uint64]int32
-	last   *Dir
-	block  []dirSlot
+	seed maphash.Seed
+	// table is probed linearly. Its length is a power of two, and it is at most half full.
+	table []dirEntry
+	last  *Dir
+	block []dirSlot
 }
+
+// dirEntry has the place of a directory in Catalog.Dirs, counted from 1, or 0 if it is free.
+type dirEntry struct{ hash, place uint32 }
 
 // dirSlot has room for the one group that most directories have.
 type dirSlot struct {
@@ -23,7 +27,7 @@ type dirSlot struct {
 const mostDirsInBlock = 256
 
 func newDirIndex() dirIndex {
-	return dirIndex{seed: maphash.MakeSeed(), byHash: map[uint64]int32{}}
+	return dirIndex{seed: maphash.MakeSeed(), table: make([]dirEntry, 2)}
 }
 
 // dir returns the directory with a key, and adds it if it is new.
@@ -32,9 +36,10 @@ func (c *Catalog) dir(key string) *Dir {
 	if x.last != nil && x.last.Key == key {
 		return x.last
 	}
-	hash := maphash.String(x.seed, key)
-	for ; x.byHash[hash] > 0; hash++ {
-		if x.last = c.Dirs[x.byHash[hash]-1]; x.last.Key == key {
+	hash := uint32(maphash.String(x.seed, key))
+	for probe := hash; x.at(probe).place > 0; probe++ {
+		if entry := x.at(probe); entry.hash == hash && c.Dirs[entry.place-1].Key == key {
+			x.last = c.Dirs[entry.place-1]
 			return x.last
 		}
 	}
@@ -44,7 +49,29 @@ func (c *Catalog) dir(key string) *Dir {
 	slot := &x.block[0]
 	slot.dir = Dir{Key: strings.Clone(key), Groups: slot.group[:0]}
 	x.block, x.last = x.block[1:], &slot.dir
-	c.Dirs = append(c.Dirs, x.last)
-	x.byHash[hash] = int32(len(c.Dirs))
+	if c.Dirs = append(c.Dirs, x.last); 2*len(c.Dirs) > len(x.table) {
+		x.grow()
+	}
+	x.insert(dirEntry{hash, uint32(len(c.Dirs))})
 	return x.last
+}
+
+func (x *dirIndex) at(probe uint32) *dirEntry { return &x.table[probe&uint32(len(x.table)-1)] }
+
+func (x *dirIndex) insert(entry dirEntry) {
+	probe := entry.hash
+	for x.at(probe).place > 0 {
+		probe++
+	}
+	*x.at(probe) = entry
+}
+
+func (x *dirIndex) grow() {
+	old := x.table
+	x.table = make([]dirEntry, 2*len(old))
+	for _, entry := range old {
+		if entry.place > 0 {
+			x.insert(entry)
+		}
+	}
 }

@@ -62,6 +62,9 @@ func (b *nameBudget) offer(dirs []*Dir, dirKey string, g *Group, file File) {
 		// One copy frees both strings from their page.
 		both := string(append(append(make([]byte, 0, 256), file.Key...), file.Version...))
 		file.Key, file.Version = both[:len(file.Key)], both[len(file.Key):]
+		if len(g.Named) == cap(g.Named) {
+			g.Named = slices.Grow(g.Named, len(g.Named)) // append grows a long slice by a quarter, copying it far more often
+		}
 		if g.Named = append(g.Named, file); int64(len(g.Named)-2)/2 >= b.quota {
 			g.keep(int(b.quota))
 		}

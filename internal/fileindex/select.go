@@ -57,7 +57,11 @@ func (r *Reader) Select(req Request) (*Selection, error) {
 	summaries := 0
 	for _, root := range req.Roots {
 		dirs, n := r.list(root, flat, req, &s.Skipped)
-		listed, summaries = append(listed, dirs...), summaries+n
+		if summaries += n; listed == nil {
+			listed = dirs // a million directories are costly to copy
+		} else {
+			listed = append(listed, dirs...)
+		}
 	}
 	distinct := listed
 	if len(req.Roots) > 1 {
