@@ -15,6 +15,8 @@ type equalSplits struct{ length, count int64 }
 type sortedSplits struct {
 	single   []int64
 	repeated []equalSplits
+	// counted has the number of splits of each length below its own. All others are longer.
+	counted []int64
 }
 
 // census is what cutting needs to know of the entries beforehand, to allocate once.
@@ -55,17 +57,14 @@ func (p *Plan) cut(files iter.Seq[Files], known *census) error {
 		directory int
 	)
 	finishSort := func() {
-		for length, count := range counted {
-			if count > 0 {
-				repeated = append(repeated, equalSplits{int64(length), count})
-			}
-		}
-		if full > 0 {
+		if full > 0 && p.MaxSplitBytes < under {
+			counted[p.MaxSplitBytes] += full
+		} else if full > 0 {
 			repeated = append(repeated, equalSplits{p.MaxSplitBytes, full})
 		}
 		slices.Sort(singles)
 		slices.SortFunc(repeated, func(a, b equalSplits) int { return cmp.Compare(a.length, b.length) })
-		p.sorted = append(p.sorted, sortedSplits{singles, repeated})
+		p.sorted = append(p.sorted, sortedSplits{singles, repeated, counted})
 		p.Splits += full
 		singles, repeated, full = singles[len(singles):], nil, 0
 	}
@@ -114,6 +113,11 @@ func (p *Plan) longestFirst(yield func(equalSplits) bool) {
 				next, j = s.repeated[j], j-1
 			}
 			if !yield(next) {
+				return
+			}
+		}
+		for length, count := range slices.Backward(s.counted) {
+			if count > 0 && !yield(equalSplits{int64(length), count}) {
 				return
 			}
 		}
