@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/twmb/murmur3"
@@ -46,6 +47,13 @@ func New(opts Options) *Catalog {
 
 // Add takes a page of objects, and keeps none of its memory.
 func (c *Catalog) Add(objects []storage.Object) {
+	for few := range slices.Chunk(objects, prefetchObjects) {
+		c.prefetch(few)
+		c.add(few)
+	}
+}
+
+func (c *Catalog) add(objects []storage.Object) {
 	for i := range objects {
 		object := &objects[i]
 		c.Objects++

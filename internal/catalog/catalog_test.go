@@ -97,3 +97,21 @@ func TestADirectoryForEachFileKeepsFewNames(t *testing.T) {
 		t.Errorf("%d directories, %d names", len(c.Dirs), len(kept))
 	}
 }
+
+func TestShuffledObjectsReachTheirDirectories(t *testing.T) {
+	const dirs, files = 300, 20
+	objects := []storage.Object{{Key: "top.orc", Size: 1}, {Key: "bare/"}}
+	for i := range dirs * files {
+		objects = append(objects, storage.Object{Key: fmt.Sprintf("d%d/%d.orc", i%dirs, i), Size: int64(1 + i%dirs)})
+	}
+	c := New(Options{})
+	c.Add(objects)
+	if c.Finish(); len(c.Dirs) != 2+dirs {
+		t.Fatalf("%d directories", len(c.Dirs))
+	}
+	for i, dir := range c.Dirs[2:] {
+		if g := dir.Groups[0]; dir.Key != fmt.Sprintf("d%d/", i) || g.Count != files || g.Bytes != int64(files*(1+i)) {
+			t.Errorf("%s has %d files of %d bytes", dir.Key, g.Count, g.Bytes)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package catalog
 import (
 	"hash/maphash"
 	"strings"
+
+	"github.com/lakescan/lakescan/storage"
 )
 
 // dirIndex finds directories by key. A table can have a directory for each of a million files, so
@@ -13,6 +15,10 @@ type dirIndex struct {
 	table []dirEntry
 	last  *Dir
 	block []dirSlot
+	// revisits counts the returns to an earlier directory since the last prefetch.
+	revisits int
+	// touched keeps the compiler from dropping prefetch's reads.
+	touched byte
 }
 
 // dirEntry has the place of a directory in Catalog.Dirs, counted from 1, or 0 if it is free.
@@ -40,6 +46,7 @@ func (c *Catalog) dir(key string) *Dir {
 	for probe := hash; x.at(probe).place > 0; probe++ {
 		if entry := x.at(probe); entry.hash == hash && c.Dirs[entry.place-1].Key == key {
 			x.last = c.Dirs[entry.place-1]
+			x.revisits++
 			return x.last
 		}
 	}
@@ -54,6 +61,40 @@ func (c *Catalog) dir(key string) *Dir {
 	}
 	x.insert(dirEntry{hash, uint32(len(c.Dirs))})
 	return x.last
+}
+
+const prefetchObjects = 64
+
+// prefetch reads the directories of a few objects into the cache, if objects come in no order. One
+// look-up waits for memory five times in a row; taking each step for all objects lets the waits overlap.
+func (c *Catalog) prefetch(objects []storage.Object) {
+	x := &c.index
+	shuffled := x.revisits > prefetchObjects/2
+	if x.revisits = 0; !shuffled {
+		return
+	}
+	var places [prefetchObjects]uint32
+	var dirs [prefetchObjects]*Dir
+	for i := range objects {
+		key, _ := Split(objects[i].Key)
+		places[i] = uint32(maphash.String(x.seed, key))
+	}
+	for i, hash := range places {
+		entry := x.at(hash)
+		if entry.hash != hash {
+			entry = x.at(hash + 1)
+		}
+		places[i] = max(1, entry.place)
+	}
+	for i, place := range places {
+		dirs[i] = c.Dirs[place-1]
+	}
+	for _, dir := range dirs {
+		if dir.Key != "" && len(dir.Groups) > 0 {
+			records := dir.Groups[0].records
+			x.touched += dir.Key[0] + records[len(records)-1]
+		}
+	}
 }
 
 func (x *dirIndex) at(probe uint32) *dirEntry { return &x.table[probe&uint32(len(x.table)-1)] }

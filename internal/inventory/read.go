@@ -37,7 +37,7 @@ func (inv *Inventory) Read(ctx context.Context, sel *listrow.Selection) error {
 	}
 	var rows, whole atomic.Int64
 	var workers errgroup.Group
-	workers.SetLimit(inv.workers())
+	workers.SetLimit(workerCount())
 	for _, s := range inv.shards {
 		workers.Go(func() error {
 			if sel.Stopped() {
@@ -69,12 +69,9 @@ func (inv *Inventory) Read(ctx context.Context, sel *listrow.Selection) error {
 	return nil
 }
 
-func (inv *Inventory) workers() int {
-	if inv.manifest.InStore() {
-		// Some wait for a request while others decode.
-		return min(4*runtime.GOMAXPROCS(0), maxWorkers)
-	}
-	return min(runtime.GOMAXPROCS(0), maxWorkers)
+func workerCount() int {
+	// Some wait for a request or for the consumer while others decode.
+	return min(4*runtime.GOMAXPROCS(0), maxWorkers)
 }
 
 // places returns where a shard may be: as the vendor lays it out, and as people download it.
