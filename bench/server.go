@@ -88,7 +88,7 @@ func serve(layout, count string) error {
 	}
 	objects := make([]storage.Object, 0, n)
 	for i, key := range keylayouts.Keys(layout, n, 1) {
-		objects = append(objects, storage.Object{Key: key, Size: int64(7777 + i), Modified: time.Unix(1_770_000_000, 0)})
+		objects = append(objects, storage.Object{Key: key, Size: int64(7777 + i), Modified: time.Unix(int64(1_770_000_000+i), 0)})
 	}
 	var counts fakestore.Counts
 	srv := server{Keys: len(objects), URLs: map[string]string{}}

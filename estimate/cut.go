@@ -46,11 +46,34 @@ func (c *census) countable() (under int64, larger int) {
 	return 1 << width, larger
 }
 
+// tally counts splits by length. Its table outgrows the cache, so it adds to it a batch at a time,
+// which lets the misses overlap.
+type tally struct {
+	counts  []int64
+	pending [128]equalSplits
+	waiting int
+}
+
+func (t *tally) add(length, count int64) {
+	t.pending[t.waiting] = equalSplits{length, count}
+	if t.waiting++; t.waiting == len(t.pending) {
+		t.flush()
+	}
+}
+
+func (t *tally) flush() []int64 {
+	for _, s := range t.pending[:t.waiting] {
+		t.counts[s.length] += s.count
+	}
+	t.waiting = 0
+	return t.counts
+}
+
 // cut fills p.sorted. Each entry of files leaves at most one length besides the full split size.
 func (p *Plan) cut(files iter.Seq[Files], known *census) error {
 	under, larger := known.countable()
 	var (
-		counted   = make([]int64, under)
+		counted   = tally{counts: make([]int64, under)}
 		singles   = make([]int64, 0, larger)
 		repeated  []equalSplits
 		full      int64
@@ -58,13 +81,13 @@ func (p *Plan) cut(files iter.Seq[Files], known *census) error {
 	)
 	finishSort := func() {
 		if full > 0 && p.MaxSplitBytes < under {
-			counted[p.MaxSplitBytes] += full
+			counted.add(p.MaxSplitBytes, full)
 		} else if full > 0 {
 			repeated = append(repeated, equalSplits{p.MaxSplitBytes, full})
 		}
 		slices.Sort(singles)
 		slices.SortFunc(repeated, func(a, b equalSplits) int { return cmp.Compare(a.length, b.length) })
-		p.sorted = append(p.sorted, sortedSplits{singles, repeated, counted})
+		p.sorted = append(p.sorted, sortedSplits{singles, repeated, counted.flush()})
 		p.Splits += full
 		singles, repeated, full = singles[len(singles):], nil, 0
 	}
@@ -88,7 +111,7 @@ func (p *Plan) cut(files iter.Seq[Files], known *census) error {
 		}
 		switch p.Splits += f.Count; {
 		case rest < under:
-			counted[rest] += f.Count
+			counted.add(rest, f.Count)
 		case f.Count == 1:
 			singles = append(singles, rest)
 		default:

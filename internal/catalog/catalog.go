@@ -111,8 +111,14 @@ func (d *Dir) GroupRefs() []*Group {
 
 // Split cuts a key after its last slash.
 func Split(key string) (dir, name string) {
-	slash := strings.LastIndexByte(key, '/')
-	return key[:slash+1], key[slash+1:]
+	// Names are long, and only a forward search uses vector instructions.
+	for name = key; ; {
+		slash := strings.IndexByte(name, '/')
+		if slash < 0 {
+			return key[:len(key)-len(name)], name
+		}
+		name = name[slash+1:]
+	}
 }
 
 // Hash stands for a file's name within its directory.

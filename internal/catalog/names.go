@@ -96,13 +96,20 @@ func (b *nameBudget) trim(dirs []*Dir) {
 }
 
 func (g *Group) keep(quota int) {
-	ranks := make([]rank, len(g.Named))
+	// Plain numbers sort several times faster than ranks, so only the largest files are ranked.
+	hashes, sizes := make([]uint32, len(g.Named)), make([]int64, len(g.Named))
 	for i := range g.Named {
-		ranks[i] = g.Named[i].rank()
+		hashes[i], sizes[i] = g.Named[i].Hash, g.Named[i].Size
 	}
-	slices.SortFunc(ranks, largestFirst)
-	g.cutoff = &cutoff{smallest: ranks[quota/16]}
-	slices.SortFunc(ranks, func(a, b rank) int { return cmp.Compare(a.hash, b.hash) })
-	g.cutoff.hash = ranks[quota-1].hash
+	slices.Sort(hashes)
+	slices.Sort(sizes)
+	var largest []rank
+	for i := range g.Named {
+		if g.Named[i].Size >= sizes[len(sizes)-1-quota/16] {
+			largest = append(largest, g.Named[i].rank())
+		}
+	}
+	slices.SortFunc(largest, largestFirst)
+	g.cutoff = &cutoff{hash: hashes[quota-1], smallest: largest[quota/16]}
 	g.Named = slices.DeleteFunc(g.Named, func(f File) bool { return !g.cutoff.admits(&f) })
 }

@@ -58,20 +58,25 @@ func (p *Page) Add(entry Entry) error {
 // Unescape decodes a piece of text in place as a form value, in which "+" is a space.
 func (p *Page) Unescape(t *Text) error {
 	text := p.text[t.start:t.end]
-	if bytes.IndexByte(text, '%') < 0 && bytes.IndexByte(text, '+') < 0 {
+	for plus := bytes.IndexByte(text, '+'); plus >= 0 && plus < len(text); plus++ {
+		if text[plus] == '+' {
+			text[plus] = ' '
+		}
+	}
+	n := bytes.IndexByte(text, '%')
+	if n < 0 {
 		return nil
 	}
-	n := 0
-	for i := 0; i < len(text); i, n = i+1, n+1 {
-		switch text[n] = text[i]; text[i] {
-		case '+':
-			text[n] = ' '
-		case '%':
-			if decoded, _ := hex.Decode(text[n:n+1], text[i+1:min(i+3, len(text))]); decoded != 1 {
-				return errors.New("a name is not percent-encoded as declared")
-			}
-			i += 2
+	for rest := text[n:]; len(rest) > 0; {
+		if decoded, _ := hex.Decode(text[n:n+1], rest[1:min(3, len(rest))]); decoded != 1 {
+			return errors.New("a name is not percent-encoded as declared")
 		}
+		run := bytes.IndexByte(rest[3:], '%')
+		if run < 0 {
+			run = len(rest) - 3
+		}
+		n += 1 + copy(text[n+1:], rest[3:3+run])
+		rest = rest[3+run:]
 	}
 	t.end = t.start + n
 	return nil
