@@ -141,3 +141,13 @@ func TestPartialScansSaySo(t *testing.T) {
 		t.Errorf("cancelled: %+v, %v", scan, err)
 	}
 }
+
+func TestASparseTreeOfHashesIsOneTable(t *testing.T) {
+	l := newLake().
+		files("hashed/0001/000@/a.parquet", 2, kib).
+		files("hashed/0010/0111/1100/day=1/a.parquet", 1, kib).
+		files("hashed/0011/0101/a.parquet", 1, kib).
+		files("tenants/@/orders/a.parquet", 2, kib).
+		files("versioned/7/a.parquet", 1, kib)
+	wantTables(t, l.scan(t, noFooters, ""), map[string]int64{"hashed": 4, "tenants/0/orders": 1, "tenants/1/orders": 1, "versioned/7": 1})
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakescan/lakescan/internal/filename"
+	"github.com/lakescan/lakescan/internal/source"
 )
 
 // Layout is how a plain table arranges its directories.
@@ -87,7 +88,7 @@ func InStaging(relative string) bool {
 }
 
 // shardTest returns the test for folders that only spread a table's files: those named by a number or
-// a hash, where all their siblings, and at least one, are too.
+// a hash, where all their siblings are too. An only child counts if its parent does, as in a sparse tree.
 func shardTest(base string, keys func(yield func(string) bool)) func(folder string) bool {
 	type children struct {
 		first        string
@@ -112,7 +113,14 @@ func shardTest(base string, keys func(yield func(string) bool)) func(folder stri
 		}
 	}
 	return func(folder string) bool {
-		c := byParent[folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]]
-		return c != nil && c.several && !c.odd
+		for len(folder) > len(base) {
+			folder = source.Parent(folder)
+			if c := byParent[folder]; c == nil || c.odd {
+				return false
+			} else if c.several {
+				return true
+			}
+		}
+		return false
 	}
 }
