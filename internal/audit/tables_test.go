@@ -146,8 +146,8 @@ func TestASparseTreeOfHashesIsOneTable(t *testing.T) {
 	l := newLake().
 		files("hashed/0001/000@/a.parquet", 2, kib).
 		files("hashed/0010/0111/1100/day=1/a.parquet", 1, kib).
-		files("hashed/0011/0101/a.parquet", 1, kib).
+		files("hashed/100@/0101/a.parquet", 5, kib).
 		files("tenants/@/orders/a.parquet", 2, kib).
 		files("versioned/7/a.parquet", 1, kib)
-	wantTables(t, l.scan(t, noFooters, ""), map[string]int64{"hashed": 4, "tenants/0/orders": 1, "tenants/1/orders": 1, "versioned/7": 1})
+	wantTables(t, l.scan(t, noFooters, ""), map[string]int64{"hashed": 8, "tenants/0/orders": 1, "tenants/1/orders": 1, "versioned/7": 1})
 }
