@@ -91,11 +91,14 @@ func InStaging(relative string) bool {
 // a hash, where all their siblings are too. An only child counts if its parent does, as in a sparse tree.
 func shardTest(base string, keys func(yield func(string) bool)) func(folder string) bool {
 	type children struct {
-		first        string
-		several, odd bool
+		first                string
+		above                *children
+		several, odd, shards bool
 	}
 	byParent := map[string]*children{}
+	var topDown []*children
 	for key := range keys {
+		var above *children
 		for at := len(base); at < len(key); {
 			name, _, _ := strings.Cut(key[at:], "/")
 			if strings.Contains(name, "=") || filename.IsHidden(name) {
@@ -103,24 +106,21 @@ func shardTest(base string, keys func(yield func(string) bool)) func(folder stri
 			}
 			c := byParent[key[:at]]
 			if c == nil {
-				c = &children{first: name, odd: !shard.MatchString(name)}
-				byParent[key[:at]] = c
+				c = &children{first: name, above: above, odd: !shard.MatchString(name)}
+				byParent[key[:at]], topDown = c, append(topDown, c)
 			}
 			if name != c.first && !c.odd {
 				c.several, c.odd = true, !shard.MatchString(name)
 			}
+			above = c
 			at += len(name) + 1
 		}
 	}
+	for _, c := range topDown {
+		c.shards = !c.odd && (c.several || c.above != nil && c.above.shards)
+	}
 	return func(folder string) bool {
-		for len(folder) > len(base) {
-			folder = source.Parent(folder)
-			if c := byParent[folder]; c == nil || c.odd {
-				return false
-			} else if c.several {
-				return true
-			}
-		}
-		return false
+		c := byParent[source.Parent(folder)]
+		return c != nil && c.shards
 	}
 }
